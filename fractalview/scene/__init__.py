@@ -1,0 +1,23 @@
+"""What a picture is, as frozen values. Nothing here needs numba or Qt."""
+
+from fractalview.scene.colouring import Colouring, CountRange
+from fractalview.scene.formula import FAMILIES, Family, Fold, Formula
+from fractalview.scene.palette import PALETTES, Palette
+from fractalview.scene.scene import MOST_ITERATIONS, Scene
+from fractalview.scene.view import Size, Skew, View
+
+__all__ = [
+    "FAMILIES",
+    "MOST_ITERATIONS",
+    "PALETTES",
+    "Colouring",
+    "CountRange",
+    "Family",
+    "Fold",
+    "Formula",
+    "Palette",
+    "Scene",
+    "Size",
+    "Skew",
+    "View",
+]

@@ -1,0 +1,50 @@
+"""Exact decimal numbers of any length: reading them, and arithmetic that sets its own precision."""
+
+import decimal
+import math
+import reprlib
+from decimal import Decimal
+
+from fractalview.errors import SceneError
+
+MOST_DIGITS = 1_000_000
+
+
+def digits(count: int) -> decimal.Context:
+    """Arithmetic to `count` digits. Plain operators round to the calling thread's 28."""
+    return decimal.Context(prec=count, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
+
+
+ROUGH = digits(20)
+
+
+def parse_decimal(text: str, name: str) -> Decimal:
+    """Read a number as people type or paste it: long ones come broken over lines."""
+    try:
+        return Decimal("".join(text.split()).replace("\N{MINUS SIGN}", "-"))
+    except decimal.InvalidOperation:
+        hint = " (the decimal mark is a point)" if "," in text else ""
+        raise SceneError(f"{name} must be a number, not {reprlib.repr(text)}{hint}") from None
+
+
+def parse_whole(text: str, name: str) -> int:
+    """Read a whole number, which may be written as 1e9."""
+    number = parse_decimal(text, name)
+    if not number.is_finite() or number.adjusted() > 18 or number != number.to_integral_value():
+        raise SceneError(f"{name} must be a whole number below 1e19, not {reprlib.repr(text)}")
+    return int(number)
+
+
+def require_within(number: Decimal | float, name: str, lowest: str, highest: str) -> None:
+    exact = Decimal(number)
+    if not (exact.is_finite() and Decimal(lowest) <= exact <= Decimal(highest)):
+        raise SceneError(f"{name} must be from {lowest} to {highest}, not {exact:.6g}")
+    if len(exact.as_tuple().digits) > MOST_DIGITS + 100:
+        raise SceneError(f"{name} has more than {MOST_DIGITS:,} digits")
+
+
+def split_binary(number: Decimal) -> tuple[float, int]:
+    """Like `math.frexp`, past the range of a float."""
+    rough = round(number.adjusted() * math.log2(10))
+    mantissa, rest = math.frexp(ROUGH.multiply(number, ROUGH.power(2, -rough)))
+    return mantissa, rough + rest
