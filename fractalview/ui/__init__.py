@@ -1,0 +1,17 @@
+"""The window. Nothing else imports Qt, and importing this package does not: Qt may be unable to load."""
+
+from fractalview.scene import Scene
+from fractalview.ui.desktop import require_desktop
+
+__all__ = ["launch"]
+
+
+def launch(scene: Scene, backend: str, hold_limit: bool = False) -> int:
+    """Show `scene` until the window is closed, and return the exit status.
+
+    The scene's iteration limit gives way to the automatic one when the view moves, unless `hold_limit` is set.
+    """
+    require_desktop()
+    from fractalview.ui.application import run
+
+    return run(scene, backend, hold_limit)

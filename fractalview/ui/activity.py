@@ -1,0 +1,74 @@
+"""A note over the picture that says what long work is going on, and how far it has come."""
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QProgressBar
+
+from fractalview.ui.job import Job
+
+LONG_SECONDS = 0.2
+POLL_MS = 100
+HEAVY_POLLS = 5
+STAGES = {
+    "compile": "Compiling, on first use only",
+    "orbit": "Computing the reference orbit",
+    "table": "Building the skip table",
+    "limit": "Finding the iteration limit",
+    "pixels": "Rendering",
+    "colour": "Colouring",
+}
+
+
+class Activity(QFrame):
+    """It polls, and only while there is work: a signal for each slice would cost quick frames more than they take."""
+
+    heavy = Signal()  # a job has been computing, as opposed to starting or compiling, for half a second
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._titles: dict[Job, str] = {}
+        self._computing_polls = 0
+        self.label = QLabel()
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedSize(110, 8)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(12, 7, 12, 7)
+        row.setSpacing(10)
+        row.addWidget(self.label)
+        row.addWidget(self._bar)
+        self.setStyleSheet("Activity { background: palette(window); border-radius: 6px }")
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+        self._poll = QTimer(self, interval=POLL_MS)
+        self._poll.timeout.connect(self._refresh)
+
+    def watch(self, job: Job, title: str = "") -> None:
+        """Of several long jobs, the one watched first is shown."""
+        self._titles[job] = title
+        job.started.connect(self._on_job_started)
+
+    def _on_job_started(self) -> None:
+        if not self._poll.isActive():
+            self._poll.start()
+
+    def _refresh(self) -> None:
+        long = [job for job in self._titles if job.busy and job.seconds > LONG_SECONDS]
+        computing = bool(long) and _computing(long[0])
+        self._computing_polls = self._computing_polls + 1 if computing else 0
+        if self._computing_polls == HEAVY_POLLS:
+            self.heavy.emit()
+        if long:
+            self._describe(long[0])
+        self.setVisible(bool(long))
+        if not any(job.busy for job in self._titles):
+            self._poll.stop()
+
+    def _describe(self, job: Job) -> None:
+        progress, title = job.progress, self._titles[job]
+        stage = STAGES[progress.stage] if progress else ""
+        self.label.setText(f"{title}: {stage.lower()}…" if title and stage else f"{title or stage or 'Starting'}…")
+        self._bar.setVisible(_computing(job))
+        self._bar.setValue(round(100 * progress.fraction) if progress else 0)
+
+
+def _computing(job: Job) -> bool:
+    return job.progress is not None and job.progress.stage != "compile"

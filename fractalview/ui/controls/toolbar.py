@@ -1,0 +1,56 @@
+"""The toolbar: it lays out the groups of controls, and keeps their icons in the theme's colour."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QAbstractSpinBox, QLabel, QSizePolicy, QToolBar, QWidget
+
+from fractalview.ui.actions import add_action
+from fractalview.ui.icons import SIDE, line_icon
+
+
+class Toolbar(QToolBar):
+    def __init__(self, canvas: QWidget) -> None:
+        super().__init__("Controls")
+        self._canvas = canvas
+        self._icons: dict[QAction, str] = {}
+        self.setMovable(False)
+        self.setIconSize(QSize(SIDE, SIDE))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        if layout := self.layout():
+            layout.setSpacing(3)
+
+    def add_button(self, text: str, key: str, command: Callable[[], object], icon: str = "", tip: str = "") -> QAction:
+        # The canvas owns the key, which so works in a window too narrow to show the button.
+        action = add_action(self._canvas, text, [key], command, tip)
+        self.addAction(action)
+        if icon:
+            self._icons[action] = icon
+            action.setIcon(line_icon(icon, self.palette().buttonText().color()))
+        return action
+
+    def add_field(self, field: QWidget, name: str, tip: str = "", label: str = "") -> None:
+        """Keys steer the view, so a field holds the keyboard only while it is being typed in."""
+        field.setAccessibleName(name)
+        field.setToolTip(tip or name)
+        if isinstance(field, QAbstractSpinBox):
+            field.setKeyboardTracking(False)
+            field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+            field.editingFinished.connect(lambda: field.hasFocus() and self._canvas.setFocus())
+        else:
+            field.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        if label:
+            self.addWidget(QLabel(label, indent=3))
+        self.addWidget(field)
+
+    def add_stretch(self) -> None:
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(gap)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            for action, icon in self._icons.items():
+                action.setIcon(line_icon(icon, self.palette().buttonText().color()))
+        super().changeEvent(event)

@@ -1,0 +1,73 @@
+"""The status bar: which processor is drawing and why, what is wrong with the picture, and how deep it is."""
+
+from decimal import Decimal
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QStatusBar
+
+from fractalview.ui.backend_choice import BackendChoice
+from fractalview.ui.canvas import Canvas
+from fractalview.ui.picture import Picture
+
+MESSAGE_MS = 6000
+MANY_PIXELS = 0.02
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, canvas: Canvas, backends: BackendChoice) -> None:
+        super().__init__()
+        self._canvas, self._backends = canvas, backends
+        self.notice, self.limit_notice, self.place = ElidedLabel(), QLabel(indent=8), QLabel(indent=8)
+        self.limit_notice.setToolTip("They may be outside the set. Raise the limit (I), or choose Auto (A).")
+        self.setSizeGripEnabled(False)
+        self.setContentsMargins(4, 0, 6, 0)
+        self.addWidget(self.notice, 1)
+        self.addPermanentWidget(self.limit_notice)
+        self.addPermanentWidget(self.place)
+        canvas.changed.connect(self._on_canvas_changed)
+        canvas.job.failed.connect(self._show_notice)
+        backends.changed.connect(self._on_canvas_changed)
+
+    def announce(self, message: str) -> None:
+        self.showMessage(message, MESSAGE_MS)
+
+    def _on_canvas_changed(self) -> None:
+        backends, request, picture = self._backends, self._canvas.request, self._canvas.picture
+        if backends.gpu_error:
+            self._show_notice(f"Using the CPU. {backends.gpu_error}")
+        else:
+            self._show_notice(f"Using the {backends.gpu_name if backends.on_gpu else 'CPU'}.")
+        self.limit_notice.setText(_limit_notice(picture) if picture else "")
+        if request:
+            self.place.setText(f"Zoom {zoom_text(request.scene.view.zoom)}")
+
+    def _show_notice(self, text: str) -> None:
+        self.notice.setText(text)
+        self.notice.setToolTip(text)
+
+
+class ElidedLabel(QLabel):
+    """Plain text that never widens the window."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def zoom_text(zoom: Decimal) -> str:
+    if zoom >= 100_000:
+        return f"{zoom:.2e}".replace("+", "")
+    return f"{zoom:,.0f}" if zoom >= 100 else f"{float(zoom):.3g}"
+
+
+def _limit_notice(picture: Picture) -> str:
+    if picture.request.scene.iterations is None or picture.frame.undecided < MANY_PIXELS:
+        return ""
+    return f"\N{WARNING SIGN} {picture.frame.undecided:.0%} of the pixels hit the iteration limit"

@@ -1,0 +1,25 @@
+"""Turning and mirroring a view as it looks on the screen, whatever flip and skew it already has."""
+
+from dataclasses import replace
+
+from fractalview.scene import Skew, View
+
+
+def turned(view: View, degrees: float) -> View:
+    """The picture turned clockwise about its middle."""
+    return with_rotation(view, view.rotate + (-degrees if view.flip else degrees))
+
+
+def with_rotation(view: View, rotate: float) -> View:
+    clockwise = view.rotate - rotate if view.flip else rotate - view.rotate
+    skew = _aimed(view.skew, view.skew.degrees - clockwise)
+    return replace(view, rotate=round(rotate, 9) % 360, skew=skew)
+
+
+def mirrored(view: View) -> View:
+    """The picture upside down."""
+    return replace(view, flip=not view.flip, skew=_aimed(view.skew, -view.skew.degrees))
+
+
+def _aimed(skew: Skew, degrees: float) -> Skew:
+    return skew if skew.stretch == 1 else Skew(skew.stretch, degrees % 180)
