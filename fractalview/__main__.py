@@ -1,0 +1,3 @@
+from fractalview.cli import main
+
+main(prog_name="fractalview")

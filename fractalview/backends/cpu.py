@@ -1,0 +1,105 @@
+"""Programs as SIMD packets, on a pool of threads that run without the GIL."""
+
+import functools
+import os
+import platform
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from llvmlite import binding
+from numba import njit, types
+from numba.core.registry import cpu_target
+from numpy.typing import DTypeLike
+
+from fractalview.backends.interface import PADDING_BYTES, Kernel
+from fractalview.lanes import Program, emit
+
+SLICE_SECONDS = 0.015
+# A step waits some 8 cycles for the one before, so this many registers must be under way at once.
+REGISTERS_A_PACKET = 4
+
+
+def vector_bytes() -> int:
+    """Of the processor that numba compiles for, which NUMBA_CPU_FEATURES can change."""
+    features = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+    return 64 if "+avx512f" in features else 32 if "+avx2" in features else 16
+
+
+def packet_width(program: Program) -> int:
+    return int(os.environ.get("FV_W", REGISTERS_A_PACKET)) * vector_bytes() // np.dtype(program.real).itemsize
+
+
+def compile_kernel(program: Program, width: int) -> Kernel:
+    name = program.register(width, on_gpu=False)
+
+    def packets(words: tuple[int, ...], first: int, stop: int) -> None:
+        for start in range(first, stop, width):
+            emit(name, words, start)
+
+    packets.__qualname__ = name  # its own cache files, so that processes compiling other variants leave them be
+    compiled = njit(types.none(program.words, types.int64, types.int64), nogil=True, cache=True)(packets)
+    return lambda job, first, stop: compiled(tuple(job.view(np.int64).tolist()), first, stop)
+
+
+class HostBuffer:
+    def __init__(self) -> None:
+        self._array = np.empty(0, np.uint8)
+
+    def reserve(self, size: int) -> int:
+        if self._array.nbytes < size + PADDING_BYTES:
+            self._array = np.empty(size + PADDING_BYTES, np.uint8)
+        return self._array.ctypes.data
+
+    def write(self, array: np.ndarray) -> int:
+        self._array = array.view(np.uint8)
+        return array.ctypes.data
+
+    def read(self, dtype: DTypeLike, count: int) -> np.ndarray:
+        return np.frombuffer(self._array, dtype, count)
+
+
+class Cpu:
+    kind = "cpu"
+    preferred: type[np.floating] = np.float64
+    patch_pixels = 2**15
+    # Short slices pay here: between them, the pixels that are left close ranks into full packets.
+    first_budget, most_budget = 256, 2**17
+
+    def __init__(self, threads: int | None = None) -> None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self.workers = threads or cores or 1
+        self._threads = ThreadPoolExecutor(self.workers, "fractalview-cpu")
+        self._kernels: dict[Program, Kernel] = {}
+
+    @functools.cached_property
+    def name(self) -> str:
+        threads = f"{self.workers} thread{'s' if self.workers > 1 else ''}"
+        return f"{platform.machine()} {binding.get_host_cpu_name()}, {threads}, {8 * vector_bytes()}-bit SIMD"
+
+    def launch_steps(self, program: Program) -> int:
+        return 2**24
+
+    def has_kernel(self, program: Program) -> bool:
+        return program in self._kernels
+
+    def kernel(self, program: Program) -> Kernel:
+        if program not in self._kernels:
+            self._kernels[program] = compile_kernel(program, packet_width(program))
+        return self._kernels[program]
+
+    def buffer(self) -> HostBuffer:
+        return HostBuffer()
+
+    def advance(self, tasks: Sequence[Iterator[None]]) -> list[Iterator[None]]:
+        deadline = time.perf_counter() + SLICE_SECONDS
+
+        def has_more(task: Iterator[None]) -> bool:
+            return any(time.perf_counter() > deadline for _ in task)
+
+        others = self._threads.map(has_more, tasks[1:])
+        return [task for task, more in zip(tasks, [has_more(tasks[0]), *others], strict=True) if more]
+
+    def close(self) -> None:
+        self._threads.shutdown()

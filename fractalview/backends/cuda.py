@@ -1,0 +1,106 @@
+"""Programs as CUDA kernels, one thread a pixel. This is the only module that imports CUDA."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+os.environ["NUMBA_CUDA_LOW_OCCUPANCY_WARNINGS"] = "0"  # a frame's last few pixels make a small grid, by design
+
+from numba import cuda, types
+
+from fractalview.backends.interface import PADDING_BYTES, Kernel
+from fractalview.errors import GpuError
+from fractalview.lanes import Program, emit
+
+OLDEST = (5, 0)  # the compute capability that the CUDA 12 compiler starts from
+THREADS_A_BLOCK = 64
+LAUNCH_SECONDS = 0.02  # at worst, far below a display driver's watchdog
+LEAST_BYTES = 2**20  # tables grow a little at each zoom; this spares most of the reallocations
+
+
+def thread_function(program: Program) -> tuple[Callable[..., None], tuple[types.Type, ...]]:
+    name = program.register(1, on_gpu=True)
+
+    def thread(words: tuple[int, ...], first: int) -> None:
+        emit(name, words, first + cuda.grid(1))
+
+    thread.__qualname__ = name  # its own cache files
+    return thread, (program.words, types.int64)
+
+
+class DeviceBuffer:
+    """Device memory, with pinned host memory to read it into."""
+
+    allocations = 0  # of device memory, by all buffers
+
+    def __init__(self) -> None:
+        self._size = 0
+        self._pinned = np.empty(0, np.uint8)
+
+    def reserve(self, size: int) -> int:
+        if self._size < size + PADDING_BYTES:
+            self._size, self._device = 0, None  # so that the old and the new need not fit at once
+            self._device = cuda.device_array(max(size + size // 8 + PADDING_BYTES, LEAST_BYTES), np.uint8)
+            self._size, self._address = self._device.size, self._device.__cuda_array_interface__["data"][0]
+            DeviceBuffer.allocations += 1
+        return self._address
+
+    def write(self, array: np.ndarray) -> int:
+        address = self.reserve(array.nbytes)
+        cuda.driver.host_to_device(self._device, array.view(np.uint8), array.nbytes)
+        return address
+
+    def read(self, dtype: DTypeLike, count: int) -> np.ndarray:
+        size = count * np.dtype(dtype).itemsize
+        if self._pinned.size < size:
+            self._pinned = cuda.pinned_array(size + size // 8, np.uint8)
+        cuda.driver.device_to_host(self._pinned, self._device, size)
+        return np.frombuffer(self._pinned, dtype, count)
+
+
+class Gpu:
+    kind = "gpu"
+    workers = 1
+    patch_pixels = 2**21
+    # Each further slice costs a round trip, and a slow pixel takes its time however few are left.
+    first_budget, most_budget = 2**14, 2**17
+
+    def __init__(self) -> None:
+        device = cuda.get_current_device()
+        self.name = device.name.decode() if isinstance(device.name, bytes) else str(device.name)
+        if device.compute_capability < OLDEST:
+            raise GpuError(f"The {self.name} is too old for CUDA 12.", "It takes a GeForce GTX 750 or later.")
+        self._double_cost = device.SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO
+        self.preferred: type[np.floating] = np.float64 if self._double_cost <= 4 else np.float32
+        # A multiprocessor has at least 64 float32 units, and a step takes four instructions.
+        self._single_steps_a_second = device.MULTIPROCESSOR_COUNT * device.CLOCK_RATE * 1000 * 128 // 4
+        self._kernels: dict[Program, Kernel] = {}
+
+    def launch_steps(self, program: Program) -> int:
+        cost = self._double_cost if program.real == np.float64 else 1
+        return int(LAUNCH_SECONDS * self._single_steps_a_second / cost)
+
+    def has_kernel(self, program: Program) -> bool:
+        return program in self._kernels
+
+    def kernel(self, program: Program) -> Kernel:
+        if program not in self._kernels:
+            function, arguments = thread_function(program)
+            compiled = cuda.jit(types.none(*arguments), cache=True)(function)
+
+            def launch(job: np.ndarray, first: int, stop: int) -> None:
+                blocks = -(-(stop - first) // THREADS_A_BLOCK)
+                compiled[blocks, THREADS_A_BLOCK](tuple(job.view(np.int64).tolist()), first)
+
+            launch(np.zeros(1, program.job), 0, 1)  # the driver loads a kernel at its first launch
+            cuda.synchronize()
+            self._kernels[program] = launch
+        return self._kernels[program]
+
+    def buffer(self) -> DeviceBuffer:
+        return DeviceBuffer()
+
+    def advance(self, tasks: Sequence[Iterator[None]]) -> list[Iterator[None]]:
+        return [task for task in tasks if any(True for _ in task)]

@@ -1,0 +1,77 @@
+"""Finding out whether the GPU works, and saying why not."""
+
+import ctypes
+import importlib.util
+import sys
+
+import numpy as np
+
+from fractalview.backends.interface import Backend
+from fractalview.errors import GpuError
+from fractalview.kernels.shading import SHADES, SHADING
+
+INSTALL_EXTRA = 'In the project\'s folder, run: pip install ".[cuda]"'
+UPDATE_DRIVER = "Update the NVIDIA driver to version 525 or later."
+
+
+def open_gpu() -> Backend:
+    """A GPU that has just compiled and run a kernel rightly. Raises GpuError."""
+    if sys.platform == "darwin":
+        raise GpuError("CUDA does not exist on macOS.", "The GPU path needs an NVIDIA card under Linux or Windows.")
+    if not _has_driver():
+        raise GpuError("No NVIDIA driver was found.", "With an NVIDIA card, install driver 525 or later.")
+    if not _has_extra():
+        raise GpuError("The CUDA compiler is not installed.", INSTALL_EXTRA)
+    try:
+        gpu = _connect()
+        _prove(gpu)
+    except Exception as failure:
+        raise explain(failure) from failure
+    return gpu
+
+
+def explain(failure: Exception) -> GpuError:
+    """CUDA's layers raise many types, but their messages all carry the driver's own error names."""
+    if isinstance(failure, GpuError):
+        return failure
+    text = f"{type(failure).__name__}: {failure}"
+    detail = " ".join(text.split())[:160]
+    if "OUT_OF_MEMORY" in text:
+        return GpuError("The GPU is out of memory.", "Close other programs that use it, and start fractalview again.")
+    if "NO_DEVICE" in text:
+        return GpuError("The driver sees no NVIDIA card.", "Check nvidia-smi, and CUDA_VISIBLE_DEVICES.")
+    if any(name in text for name in ("DRIVER", "UNSUPPORTED_PTX", "CudaSupportError")):
+        return GpuError(f"The NVIDIA driver cannot run this ({detail}).", UPDATE_DRIVER)
+    if "CUDA_ERROR" in text:
+        return GpuError(f"The GPU faulted ({detail}).", "Start fractalview again to use it.")
+    return GpuError(f"The GPU's code did not compile ({detail}).", INSTALL_EXTRA)
+
+
+def _has_driver() -> bool:
+    try:
+        ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
+    except OSError:
+        return False
+    return True
+
+
+def _has_extra() -> bool:
+    # Without it `numba.cuda` still imports, as an older target that numba no longer tests.
+    return importlib.util.find_spec("numba_cuda") is not None
+
+
+def _connect() -> Backend:
+    from fractalview.backends.cuda import Gpu
+
+    return Gpu()
+
+
+def _prove(gpu: Backend) -> None:
+    field, shades, pixels = gpu.buffer(), gpu.buffer(), gpu.buffer()
+    job = np.zeros(1, SHADING.job)
+    job["count"], job["offset"], job["pixels"] = 2, 0.5, pixels.reserve(8)
+    job["field"] = field.write(np.resize([0, np.inf], 64))
+    job["shades"] = shades.write(np.arange(SHADES + 1, dtype=np.int32))
+    gpu.kernel(SHADING)(job, 0, 2)
+    if pixels.read(np.int32, 2).tolist() != [SHADES // 2, SHADES]:
+        raise GpuError("The GPU gave a wrong answer to a test.", UPDATE_DRIVER)

@@ -1,0 +1,50 @@
+"""What the engine asks of a processor."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from fractalview.lanes import Program
+
+# Runs a program on items `first` to `stop` of a job. `first` is a multiple of 64, which every packet divides.
+Kernel = Callable[[np.ndarray, int, int], None]
+# A run of lanes may reach past a buffer's last item, by less than this.
+PADDING_BYTES = 512
+
+
+class Buffer(Protocol):
+    """Memory on the processor. It persists, and is reallocated only to grow."""
+
+    def reserve(self, size: int) -> int:
+        """The address of at least `size` bytes. Growing loses the contents."""
+
+    def write(self, array: np.ndarray) -> int:
+        """The address of the array's contents, which must not change while they are in use."""
+
+    def read(self, dtype: DTypeLike, count: int) -> np.ndarray:
+        """The first items, once earlier launches have finished. The next use of the buffer may overwrite them."""
+
+
+class Backend(Protocol):
+    kind: str  # "cpu" or "gpu"
+    name: str
+    preferred: type[np.floating]  # for work that either type could do
+    workers: int
+    patch_pixels: int  # how many a worker takes at a time
+    first_budget: int  # the steps that a pixel may take in its first slice
+    most_budget: int  # and in any
+
+    def launch_steps(self, program: Program) -> int:
+        """The most steps, over all pixels, that keep one launch short."""
+
+    def has_kernel(self, program: Program) -> bool: ...
+
+    def kernel(self, program: Program) -> Kernel:
+        """Compiled, or read from the cache on disk."""
+
+    def buffer(self) -> Buffer: ...
+
+    def advance(self, tasks: Sequence[Iterator[None]]) -> list[Iterator[None]]:
+        """Run one task on each worker for a short while. Returns those that have more to do."""

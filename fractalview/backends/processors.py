@@ -1,0 +1,60 @@
+"""The machine's processors, and the fall from one to the other."""
+
+from collections.abc import Callable
+
+from fractalview.backends import diagnosis
+from fractalview.backends.cpu import Cpu
+from fractalview.backends.interface import Backend
+from fractalview.errors import FractalviewError, GpuError
+from fractalview.progress import Progress, Result, Work
+
+
+class Processors:
+    """Use it from one thread, which then owns the device."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        self.cpu = Cpu(threads)
+        self._gpu: Backend | GpuError | None = None  # None until it has been tried
+
+    def gpu_error(self) -> GpuError | None:
+        """Why the GPU cannot be used. The first call tries it, with a real launch."""
+        gpu = self._tried_gpu()
+        return gpu if isinstance(gpu, GpuError) else None
+
+    def name(self, kind: str) -> str:
+        return self._choose(kind).name
+
+    def run(self, kind: str, work: Callable[[Backend], Work[Result]]) -> Work[Result]:
+        """Work on "cpu", "gpu" or "auto". With "auto", what the GPU cannot finish is done again on the CPU."""
+        if kind != "cpu" and self._gpu is None:
+            yield Progress("compile", 0.0)
+        backend = self._choose(kind)
+        if backend is not self.cpu:
+            try:
+                return (yield from work(backend))
+            except (FractalviewError, MemoryError):
+                raise
+            except Exception as failure:  # many of CUDA's faults poison the process, so the GPU is not tried again
+                self._gpu = diagnosis.explain(failure)
+                if kind == "gpu":
+                    raise self._gpu from failure
+        return (yield from work(self.cpu))
+
+    def close(self) -> None:
+        self.cpu.close()
+
+    def _choose(self, kind: str) -> Backend:
+        chosen = self.cpu if kind == "cpu" else self._tried_gpu()
+        if not isinstance(chosen, GpuError):
+            return chosen
+        if kind == "gpu":
+            raise chosen
+        return self.cpu
+
+    def _tried_gpu(self) -> Backend | GpuError:
+        if self._gpu is None:
+            try:
+                self._gpu = diagnosis.open_gpu()
+            except GpuError as error:
+                self._gpu = error
+        return self._gpu

@@ -1,0 +1,1 @@
+"""Big-number work: reference orbits, and the tables that let pixels skip along them."""

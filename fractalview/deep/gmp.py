@@ -1,0 +1,66 @@
+"""GMP's big floats, callable from numba without the GIL. The library is the one that gmpy2 brings."""
+
+import ctypes
+import sys
+import weakref
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import gmpy2
+import numpy as np
+from llvmlite import binding
+from numba import types
+
+from fractalview.scene.decimals import digits
+
+FLOAT_BYTES = 24  # sizeof(mpf_t)
+
+
+def _library() -> ctypes.CDLL:
+    extension = Path(gmpy2.gmpy2.__file__)
+    if sys.platform == "win32":  # elsewhere a module's handle also finds the libraries that it links
+        extension = next(extension.parents[1].glob("gmpy2*/libgmp*.dll"))
+    return ctypes.CDLL(str(extension))
+
+
+_gmp = _library()
+
+
+def _function(name: str, arguments: int, result: Any = types.void) -> Any:
+    """Called by name and not by address, so that its callers can be cached."""
+    symbol = f"fractalview_mpf_{name}"
+    binding.add_symbol(symbol, ctypes.cast(_gmp[f"__gmpf_{name}"], ctypes.c_void_p).value)
+    return types.ExternalFunction(symbol, result(*[types.intp] * arguments))
+
+
+# As in GMP, the result comes first. Every number is given by its address.
+add, subtract, multiply = (_function(name, 3) for name in ("add", "sub", "mul"))
+copy, negate, absolute, set_bits = (_function(name, 2) for name in ("set", "neg", "abs", "set_prec_raw"))
+split = _function("get_d_2exp", 2, types.float64)
+
+
+class Registers:
+    """Big floats in a row, from `address` on."""
+
+    def __init__(self, count: int, bits: int) -> None:
+        self.bits = bits
+        memory = np.zeros(count * FLOAT_BYTES, np.uint8)
+        self.address = memory.ctypes.data
+        self._pointers = [ctypes.c_void_p(self.address + index * FLOAT_BYTES) for index in range(count)]
+        for pointer in self._pointers:
+            _gmp["__gmpf_init2"](pointer, ctypes.c_ulong(bits))
+        weakref.finalize(self, _free, memory, self._pointers, bits)
+
+    def __setitem__(self, index: int, number: Decimal) -> None:
+        decimals = self.bits * 31 // 100 + 20
+        exact = digits(decimals + 10)
+        whole = exact.to_integral_value(exact.scaleb(number, decimals))
+        # With no decimal point in it, the text reads the same in every locale.
+        _gmp["__gmpf_set_str"](self._pointers[index], f"{whole:f}e-{decimals}".encode(), 10)
+
+
+def _free(_memory: np.ndarray, pointers: list[ctypes.c_void_p], bits: int) -> None:
+    for pointer in pointers:
+        _gmp["__gmpf_set_prec_raw"](pointer, ctypes.c_ulong(bits))
+        _gmp["__gmpf_clear"](pointer)

@@ -1,0 +1,161 @@
+"""The algebra of skips: two that meet at a point of the orbit make one longer one.
+
+A skip takes w, the result of its exact first step, and d. With v = w + kappa(d) it gives
+delta = a v (1 + f v + g(d)), conjugated if `mirrored`. It leaves out `cubic` v^2 and `drift`, both
+relative to 1, and holds while those stay below the tolerance.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba.extending import register_jitable
+
+from fractalview.deep.orbit import ABS, NEGATE, point_of, power_of_two
+
+NO_LIMIT = 2**20  # a level that no delta reaches
+MOST_GAIN = 2.0**30  # keeps kappa(d) inside float32
+
+JOINT = np.dtype(
+    [
+        ("a", "c16"),  # times 2^exponent
+        ("f", "c16"),  # this, `cubic` and `radius` measure v in units of 2^level
+        ("cubic", "c16"),
+        ("kappa", "c16"),
+        ("kappa_bar", "c16"),
+        ("g", "c16"),  # this and `drift` measure d in units of the largest d
+        ("g_bar", "c16"),
+        ("radius", "f8"),  # the largest |v|; 0 for a skip that never holds
+        ("gain", "f8"),  # the largest |kappa| on the way
+        ("drift", "f8"),
+        ("exponent", "i8"),
+        ("level", "i8"),
+        ("start", "i8"),
+        ("length", "i8"),
+        ("mirrored", "i8"),
+        ("slack", "f8"),  # log2 of the largest w, at the orbit's start, that could skip over this one's first point
+        ("growth", "f8"),  # log2 |dZ / dw| just after that point
+        ("size", "i8"),  # the largest exponent of w and d for which it holds
+    ]
+)
+
+
+class Rule(NamedTuple):
+    power: int
+    folds: tuple[int, ...]  # Re and Im before the power, then after it
+    reach: float  # the square root of the tolerance
+    largest_d: int  # as a power of two
+
+
+@register_jitable
+def modulus(z: complex) -> float:
+    return math.sqrt(z.real * z.real + z.imag * z.imag)
+
+
+@register_jitable
+def _mirror(z: complex, mirrored: bool) -> complex:
+    return z.conjugate() if mirrored else z
+
+
+@register_jitable
+def _mirror_map(factor: complex, bar: complex, mirrored: bool) -> tuple[complex, complex]:
+    return (bar.conjugate(), factor.conjugate()) if mirrored else (factor, bar)
+
+
+@register_jitable
+def _sign(fold: int, part: float) -> float:
+    return -1.0 if (bool(fold & ABS) and part < 0) != bool(fold & NEGATE) else 1.0
+
+
+@register_jitable
+def clearance(record: np.void, rule: Rule) -> tuple[float, int]:
+    """The largest delta that may skip over this point, as a mantissa and an exponent."""
+    power, reach = rule.power, rule.reach
+    z, exponent = point_of(record)
+    size = modulus(z)
+    room, level = 4 * reach * size / (power - 1), exponent
+    for place in range(4):
+        if rule.folds[place] & ABS:  # no skip may cross a fold
+            gap, gap_level = abs(record["parts"][place]) / 2, record["exponents"][place] + 0
+            if place >= 2 and size > 0:
+                gap, gap_level = gap / (power * size ** (power - 1)), gap_level - (power - 1) * exponent
+            if gap * power_of_two(gap_level - level) < room:
+                room, level = gap, gap_level
+    return room, level
+
+
+@register_jitable
+def join(first: np.void, record: np.void, second: np.void, rule: Rule, joint: np.void) -> None:
+    """Fill `joint` with `first`, then the step at `record`, then the rest of `second`."""
+    power, (fold_x, fold_y, fold_u, fold_v), reach, largest_d = rule
+    joint["start"], joint["length"] = first["start"], first["length"] + second["length"]
+    joint["slack"], joint["growth"], joint["radius"] = first["slack"], first["growth"], 0.0
+    room, room_level = clearance(record, rule)
+    if first["radius"] == 0 or second["radius"] == 0 or room == 0:
+        return
+
+    # Away from its creases a fold is just a sign, with or without a mirror.
+    z, z_exponent = point_of(record)
+    parts = record["parts"]
+    x, y, u, v = _sign(fold_x, parts[0]), _sign(fold_y, parts[1]), _sign(fold_u, parts[2]), _sign(fold_v, parts[3])
+    mirrored = bool(first["mirrored"]) != (x * y * u * v < 0)
+    z = _mirror(z, first["mirrored"])
+    slope = first["a"] * (power * u)
+    for _ in range(power - 1):
+        slope *= z * x
+    slope *= x
+    slope_exponent = first["exponent"] + (power - 1) * z_exponent
+    steepness = modulus(slope)
+
+    room_level -= first["exponent"]
+    second_level = second["level"] - slope_exponent
+    level = min(first["level"], room_level, second_level, z_exponent - first["exponent"])
+    shrink, onward = power_of_two(level - first["level"]), slope * power_of_two(level - second_level)
+    tension = first["a"] * z.conjugate() * (power_of_two(level + first["exponent"] - z_exponent) / modulus(z) ** 2)
+    f, second_f = first["f"] * shrink, _mirror(second["f"], mirrored) * onward
+    cubic = first["cubic"] * (shrink * shrink) + tension * (power - 1) * (f + tension * ((power - 2) / 6))
+    f += tension * ((power - 1) / 2)
+    cubic += 2 * f * second_f + _mirror(second["cubic"], mirrored) * (onward * onward)
+    radius = min(
+        first["radius"] * power_of_two(first["level"] - level),
+        room * power_of_two(room_level - level) / modulus(first["a"]),
+        second["radius"] * power_of_two(second_level - level) / steepness,
+        reach / math.sqrt(modulus(cubic)),
+    )
+
+    # The d that `second` adds, moved back to the start.
+    inverse, back = slope.conjugate() * (1 / steepness**2), power_of_two(-slope_exponent)
+    added, added_bar = _mirror_map(second["kappa"], second["kappa_bar"], mirrored)
+    added, added_bar = added * inverse, added_bar * inverse
+    moved = modulus(added) + modulus(added_bar)
+    pull = f * power_of_two(largest_d - level - slope_exponent)
+    g, g_bar = _mirror_map(second["g"], second["g_bar"], mirrored)
+    g, g_bar = g + first["g"] - 2 * pull * added, g_bar + first["g_bar"] - 2 * pull * added_bar
+    bend = modulus(g) + modulus(g_bar)
+    drift = first["drift"] + back * (moved * (moved * modulus(pull) + bend) + second["drift"] / steepness)
+    gain = max(first["gain"], modulus(first["kappa"]) + modulus(first["kappa_bar"]) + second["gain"] * back / steepness)
+    if not (radius > 0 and bend < reach and drift < reach * reach and gain < MOST_GAIN):
+        return
+
+    a = _mirror(second["a"], mirrored) * slope
+    a_excess, excess = math.frexp(modulus(a))[1], math.frexp(radius)[1]
+    unit = power_of_two(excess)
+    joint["a"], joint["exponent"] = a * power_of_two(-a_excess), slope_exponent + second["exponent"] + a_excess
+    joint["f"], joint["cubic"] = (f + second_f) * unit, cubic * (unit * unit)
+    joint["radius"], joint["level"] = radius / unit, level + excess
+    joint["kappa"], joint["kappa_bar"] = first["kappa"] + added * back, first["kappa_bar"] + added_bar * back
+    joint["g"], joint["g_bar"], joint["gain"], joint["drift"] = g, g_bar, gain, drift
+    joint["mirrored"] = mirrored != bool(second["mirrored"])
+    # |v| is at most |w| + gain |d|, where d may be as large as w or as the view allows. Mantissas are about 2.
+    usable = joint["radius"] / 2
+    largest_w = max(usable / (1 + gain), usable - gain * power_of_two(largest_d - joint["level"]))
+    joint["size"] = joint["level"] + math.frexp(largest_w)[1] - 1
+
+
+def single_step(julia: bool) -> np.ndarray:
+    """The skip that adds nothing to its exact first step."""
+    step = np.zeros(1, JOINT)
+    step["a"] = step["radius"] = step["length"] = 1
+    step["kappa"] = step["gain"] = 0 if julia else 1
+    step["level"] = step["size"] = NO_LIMIT
+    return step

@@ -1,0 +1,229 @@
+"""A reference orbit: one point iterated in big numbers, and recorded in small ones."""
+
+import math
+from decimal import Decimal
+
+import numpy as np
+import psutil
+from numba import njit
+from numba.extending import register_jitable
+
+from fractalview.deep import gmp
+from fractalview.errors import TooLargeError
+from fractalview.kernels.exponents import ZERO_EXPONENT
+from fractalview.kernels.records import ESCAPE_RADIUS, crease_record
+from fractalview.progress import Progress, Work
+from fractalview.scene import Fold, Formula
+
+Point = tuple[Decimal, Decimal]
+
+GUARD_BITS = 32  # rounding stays this far below the gap between neighbouring pixels
+SPARE_BITS = 48  # and this much further, so that the view can zoom in on the same orbit
+ATTRACTED = -64.0  # log2 of the derivative at which a critical orbit has settled on a cycle
+BYTES_A_POINT = 200  # with its share of the skip table, and of the copies made on the way there
+SLICE_NANOSECONDS = 10_000_000
+
+RECORD = crease_record(np.float64)
+STATE = np.dtype(
+    [
+        ("last", "i8"),  # M, the index of the newest point
+        ("growth", "f8"),  # log2 |dZ_M / dZ_first|
+        ("size", "f8"),  # log2 |Z_M|
+        ("squeeze", "f8"),  # the sum of 1 / |dZ_m / dZ_first|, up to the last m at which that was below 1
+        ("pending", "f8"),  # and since
+        ("bits", "i8"),
+        ("exponent", "i4", 2),  # where GMP writes a C long
+    ]
+)
+X, Y, A, B, U, V, S, T, R = range(9)  # registers: Z = X + iY, C = A + iB, Z^p = U + iV, and scratch
+ABS, NEGATE = int(Fold.ABS), int(Fold.NEGATE)
+
+
+class Orbit:
+    """Z_0 ... Z_M, accurate for pixels that start 2^grain apart. With no `start` it is the critical orbit, from 0."""
+
+    def __init__(self, formula: Formula, c: Point, grain: float, start: Point | None = None) -> None:
+        self._formula, self._critical = formula, start is None
+        self._grain = grain - SPARE_BITS
+        # Passing by the critical point raises a gap to the formula's power.
+        self._floor = ATTRACTED if self._critical else formula.power * min(grain, 0) + ATTRACTED
+        bits = math.ceil(GUARD_BITS - min(self._grain, 0) - self._floor)
+        self._registers = gmp.Registers(R + 1, bits)
+        for register, number in zip((A, B, X, Y), c + (start or ()), strict=False):
+            self._registers[register] = number
+        self._state = np.zeros(1, STATE)
+        self._records = np.zeros(1024, RECORD)
+        self._advance(0, -math.inf)
+
+    def resolves(self, grain: float) -> bool:
+        return grain >= self._grain
+
+    @property
+    def last(self) -> int:
+        return int(self._state["last"][0])
+
+    @property
+    def records(self) -> np.ndarray:
+        return self._records[: self.last + 1]
+
+    @property
+    def growth(self) -> float:
+        return float(self._state["growth"][0])
+
+    @property
+    def squeeze(self) -> float:
+        """How much the orbit's slow passages magnify rounding errors: about 1 unless it has some."""
+        return max(1.0, float(self._state["squeeze"][0]))
+
+    @property
+    def work(self) -> float:
+        """Roughly the nanoseconds that it took."""
+        return self.last * self._step_nanoseconds()
+
+    def ended(self, reach: float) -> bool:
+        """Whether pixels up to 2^reach away need no more of it, whatever their limit."""
+        return _ended(self._state[0], self._critical, reach, self._floor)
+
+    def extend(self, reach: float, length: int) -> Work[None]:
+        while self.last < length and not self.ended(reach):
+            stop = min(length, self.last + 1 + int(SLICE_NANOSECONDS / self._step_nanoseconds()))
+            if stop >= self._records.size:
+                self._make_room(min(length, max(stop, self._records.size * 3 // 2)) + 1)
+            self._advance(stop, reach)
+            yield Progress("orbit", max(self.last / length, min(1.0, self.growth / -min(reach, -1))))
+
+    def _make_room(self, points: int) -> None:
+        if points * BYTES_A_POINT > psutil.virtual_memory().available + self._records.nbytes:
+            raise TooLargeError(
+                f"This view needs a reference orbit of more than {self.last:,} points, which would not fit in"
+                " the free memory. Lower the iteration limit, or move the centre."
+            )
+        try:
+            self._records.resize(points)  # in place, without a copy that would hold up a cancel
+        except ValueError:  # a table is still looking at it
+            self._records = np.resize(self._records, points)
+
+    def _step_nanoseconds(self) -> float:
+        limbs = max(1, self._state["bits"][0] / 64)
+        return (100 + 3 * limbs**1.6) * (3 * math.log2(self._formula.power) - 2)
+
+    def _advance(self, stop: int, reach: float) -> None:
+        family, registers = self._formula.family, self._registers
+        rule = (self._formula.power, *map(int, family.before + family.after))
+        limits = (float(reach), float(self._floor), float(self._grain), registers.bits)
+        advance(registers.address, self._state, self._records, stop, rule, self._critical, limits)
+
+
+@register_jitable
+def _ended(state: np.void, critical: bool, reach: float, floor: float) -> bool:
+    if critical and state["last"] == 0:
+        return False
+    escaped, attracted = state["size"] > math.log2(ESCAPE_RADIUS), state["growth"] < floor
+    # Once the pixels surround 0 a nucleus is among them, and rebasing can take them on for ever.
+    return escaped or attracted or state["size"] < reach + state["growth"]
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def advance(
+    registers: int,
+    states: np.ndarray,
+    records: np.ndarray,
+    stop: int,
+    rule: tuple[int, int, int, int, int],
+    critical: bool,
+    limits: tuple[float, float, float, int],
+) -> None:
+    """Step until point `stop` is recorded, or the orbit has ended."""
+    power, fold_x, fold_y, fold_u, fold_v = rule
+    reach, floor, grain, most_bits = limits
+    size = gmp.FLOAT_BYTES
+    x, y, a, b = registers + X * size, registers + Y * size, registers + A * size, registers + B * size
+    u, v, s, t, r = [registers + index * size for index in (U, V, S, T, R)]
+    state = states[0]
+    while True:
+        record = records[state["last"]]
+        _record(x, record, 0, state)
+        _record(y, record, 1, state)
+        state["size"] = _log2_modulus(record)
+        if state["last"] == stop or _ended(state, critical, reach, floor):
+            return
+        if state["last"] or not critical:
+            state["growth"] += math.log2(power) + (power - 1) * state["size"]
+        if state["growth"] < 20:
+            state["pending"] += 2.0 ** -max(state["growth"], ATTRACTED)
+        if state["growth"] >= 0:
+            state["squeeze"], state["pending"] = state["squeeze"] + state["pending"], 0
+
+        # As pixels drift apart, fewer bits tell them apart.
+        bits = min(most_bits, 64 * math.ceil(max(GUARD_BITS - grain - state["growth"], 64) / 64))
+        if bits != state["bits"]:
+            state["bits"] = bits
+            for register in (x, y, u, v, s, t, r):
+                gmp.set_bits(register, bits)
+
+        _fold(x, fold_x)
+        _fold(y, fold_y)
+        bit = 1 << int(math.log2(power))
+        base_re, base_im = x, y
+        while bit > 1:
+            bit >>= 1
+            gmp.add(s, base_re, base_im)
+            gmp.subtract(t, base_re, base_im)
+            gmp.multiply(v, base_re, base_im)
+            gmp.add(v, v, v)
+            gmp.multiply(u, s, t)
+            base_re, base_im = u, v
+            if power & bit:
+                gmp.multiply(s, u, x)
+                gmp.multiply(t, v, y)
+                gmp.multiply(r, u, y)
+                gmp.multiply(v, v, x)
+                gmp.subtract(u, s, t)
+                gmp.add(v, v, r)
+        if fold_u | fold_v:
+            _record(u, record, 2, state)
+            _record(v, record, 3, state)
+            _fold(u, fold_u)
+            _fold(v, fold_v)
+        gmp.add(x, u, a)
+        gmp.add(y, v, b)
+        state["last"] += 1
+
+
+@register_jitable
+def _fold(register: int, fold: int) -> None:
+    if fold & ABS:
+        gmp.absolute(register, register)
+    if fold & NEGATE:
+        gmp.negate(register, register)
+
+
+@register_jitable
+def _record(register: int, record: np.void, place: int, state: np.void) -> None:
+    mantissa = gmp.split(state["exponent"].ctypes.data, register)
+    record["parts"][place] = mantissa
+    record["exponents"][place] = max(state["exponent"][0], ZERO_EXPONENT) if mantissa else ZERO_EXPONENT
+
+
+@register_jitable
+def _log2_modulus(record: np.void) -> float:
+    z, exponent = point_of(record)
+    return exponent + 0.5 * math.log2(max(z.real**2 + z.imag**2, 0.25))
+
+
+POWERS_OF_TWO = np.append(0.0, np.ldexp(1.0, np.arange(-1000, 1001)))
+
+
+@register_jitable
+def power_of_two(exponent: int) -> float:
+    """Far quicker than ldexp. It gives 0 below 2^-1000, and stops rising at 2^1000."""
+    return POWERS_OF_TWO[min(max(exponent + 1001, 0), 2001)]
+
+
+@register_jitable
+def point_of(record: np.void) -> tuple[complex, int]:
+    """Z as a mantissa, whose larger part is from 1/2 to 1, and an exponent."""
+    parts, exponents = record["parts"], record["exponents"]
+    exponent = max(exponents[0], exponents[1])
+    re, im = parts[0] * power_of_two(exponents[0] - exponent), parts[1] * power_of_two(exponents[1] - exponent)
+    return complex(re, im), exponent

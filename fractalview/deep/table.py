@@ -1,0 +1,91 @@
+"""Orbits and their skips, laid out as the kernel reads them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from fractalview.deep.joining import Rule, single_step
+from fractalview.deep.orbit import point_of, power_of_two
+from fractalview.deep.skips import find_skips
+from fractalview.kernels.records import crease_record, point_record, skip_record
+from fractalview.progress import Progress, Work
+from fractalview.scene import Fold, Formula
+
+SLICE_POINTS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class SkipTable:
+    arrays: dict[str, np.ndarray]  # by the name of the job's field that points to each
+    first_m: int
+    last_m: tuple[int, int]
+    tolerance: float
+    radius: int  # log2 of the largest d
+    real: type[np.floating]
+
+
+def build_table(
+    formula: Formula, orbits: list[np.ndarray], tolerance: float, radius: int, real: type[np.floating]
+) -> Work[SkipTable]:
+    """The critical orbit comes first. Pixels start on the last."""
+    family, julia = formula.family, formula.julia is not None
+    rule = Rule(formula.power, tuple(map(int, family.before + family.after)), math.sqrt(tolerance), radius)
+    complex_ = np.result_type(real, np.complex64)
+    starts = np.cumsum([0] + [orbit.size for orbit in orbits]).tolist()
+    points, plain = np.zeros(starts[-1], point_record(complex_)), np.empty(starts[-1], complex_)
+    folds = any(Fold.ABS in fold for fold in family.before + family.after)
+    creases = np.empty(starts[-1] if folds else 1, crease_record(real))
+    found = [single_step(julia)]
+    for orbit, start in zip(orbits, starts, strict=False):
+        found.append((yield from find_skips(orbit, rule, julia)))
+        found[-1]["start"] += start
+        for first in range(0, orbit.size, SLICE_POINTS):
+            records = orbit[first : first + SLICE_POINTS]
+            part = slice(start + first, start + first + records.size)
+            fill_points(records, points[part], plain[part])
+            if folds:
+                creases[part] = records
+            yield Progress("table", 1.0)
+    joints = np.concatenate(found)
+    arrays = {
+        "orbit": plain,
+        "points": points,
+        "creases": creases,
+        "rungs": _raise_ladders(joints, points),
+        "skips": _as_skips(joints, complex_),
+    }
+    return SkipTable(arrays, starts[-2], (starts[1] - 1, starts[-1] - 1), tolerance, radius, real)
+
+
+@njit(nogil=True, cache=True)
+def fill_points(records: np.ndarray, points: np.ndarray, plain: np.ndarray) -> None:
+    for m in range(records.size):
+        z, exponent = point_of(records[m])
+        points[m]["z"], points[m]["exponent"], plain[m] = z, exponent, z * power_of_two(exponent)
+
+
+def _raise_ladders(joints: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Give each station a rung for every size of delta, naming the longest skip that holds for it.
+
+    Every ladder's first rung names skip 0, the single step. Other points share a ladder of only that.
+    """
+    order = 1 + np.argsort(joints["start"][1:], kind="stable")
+    start, size = joints["start"][order], joints["size"][order]
+    stations, firsts, counts = np.unique(start, return_index=True, return_counts=True)
+    spans = np.append(-np.diff(size), 1)[: size.size]
+    spans[firsts + counts - 1] = 1
+    ends = 1 + np.cumsum(np.insert(spans, firsts, 1))
+    bases = ends[firsts + np.arange(firsts.size)] - 1
+    points["first"][stations], points["top"][stations] = bases, bases + 1 + size[firsts]
+    points["last"][stations] = bases + 1 + size[firsts] - size[firsts + counts - 1]
+    rungs = np.repeat(np.insert(order, firsts, 0), np.insert(spans, firsts, 1))
+    return np.append(0, rungs).astype(np.int32)
+
+
+def _as_skips(joints: np.ndarray, complex_: np.dtype) -> np.ndarray:
+    skips = np.zeros(joints.size, skip_record(complex_))
+    for name in skips.dtype.names or ():
+        skips[name] = joints[name] * joints["a"] if name in ("f", "g", "g_bar") else joints[name]
+    return skips

@@ -1,0 +1,71 @@
+"""How much precision a view needs. Each rule keeps its error to a fraction of a hundredth of a pixel."""
+
+import functools
+import math
+import os
+
+import numpy as np
+
+from fractalview.engine.lattice import Lattice
+from fractalview.errors import FractalviewError
+from fractalview.kernels.steps import step
+from fractalview.lanes.complexes import Complex
+from fractalview.scene import Formula
+
+Real = type[np.floating]
+
+ROUNDINGS_A_PIXEL = 400  # neighbouring pixels must differ by this many rounding errors of a number near 1
+SKIP_ERROR = 2.0**-9  # in pixels
+
+
+def forced_type() -> Real | None:
+    choice = os.environ.get("FRACTALVIEW_PRECISION", "")
+    types: dict[str, Real | None] = {"": None, "single": np.float32, "double": np.float64}
+    if choice not in types:
+        raise FractalviewError(f"FRACTALVIEW_PRECISION must be single or double, not {choice!r}")
+    return types[choice]
+
+
+def _least_gap(real: Real) -> float:
+    return ROUNDINGS_A_PIXEL * float(np.finfo(real).epsneg)
+
+
+def resolves_directly(formula: Formula, lattice: Lattice, real: Real) -> bool:
+    """Whether plain iteration is right from the start."""
+    # In a parameter plane each step adds c afresh, so the gap between pixels never falls far below its first size.
+    needed = safe_gap(formula, real, 1) if formula.julia else _least_gap(real)
+    return lattice.grain >= math.log2(needed)
+
+
+def safe_gap(formula: Formula, real: Real, squeeze: float) -> float:
+    """The gap between neighbouring pixels' z from which plain iteration is right, with no help from c.
+
+    An orbit may yet pass within a pixel of 0, which raises the gap to the formula's power.
+    """
+    least = _least_gap(real) * squeeze
+    worst = least ** (1 / formula.power)
+    return min(worst, least * _critical_sensitivity(formula)) if formula.julia else worst
+
+
+@functools.lru_cache(maxsize=4)
+def _critical_sensitivity(formula: Formula) -> float:
+    """How much the critical orbit magnifies an error. Closer passes by 0 than this allows for all end alike."""
+    z = seed = Complex(*map(float, formula.julia or ()))
+    growth = most = 1.0
+    for _ in range(1000):
+        size = math.hypot(z.re, z.im)
+        if size > 4 or growth < 1e-9:
+            return most
+        growth *= formula.power * size ** (formula.power - 1)
+        most, z = max(most, growth), step(formula.family, formula.power, z, seed)
+    return math.inf
+
+
+def skip_tolerance(lattice: Lattice) -> float:
+    """The relative error that a skip may make: it moves a pixel by that share of its distance from the reference."""
+    return 2.0 ** math.floor(math.log2(SKIP_ERROR / (max(lattice.span, 256) * lattice.stretch**2)))
+
+
+def holds_deltas(real: Real, lattice: Lattice, squeeze: float) -> bool:
+    """Whether differences from the reference are right in this type."""
+    return lattice.span * lattice.stretch**2 * math.sqrt(squeeze) * _least_gap(real) < float(os.environ.get("FV_H", 1))

@@ -1,0 +1,95 @@
+"""Choosing the cheapest way to compute a view rightly."""
+
+import math
+import os
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fractalview.engine import accuracy
+from fractalview.engine.lattice import Lattice
+from fractalview.kernels.records import Variant
+from fractalview.progress import Progress, Work
+from fractalview.scene import Formula, Size, View
+
+if TYPE_CHECKING:
+    from fractalview.deep.table import SkipTable
+    from fractalview.engine.reference import Reference
+
+SKIPS_PAY_BELOW = -22  # log2 of the view's radius
+CYCLE_PIXELS = 2.0**-10  # an orbit that returns this closely belongs to a point of the set this close to the pixel
+
+
+@dataclass(frozen=True)
+class Plan:
+    variant: Variant
+    lattice: Lattice
+    origin: complex
+    seed: complex
+    cycle_gap: float
+    table: "SkipTable | None" = None
+    direct_from: float = 0.0
+    any_limit: bool = True  # False if it holds only up to the limit that it was made for
+
+    def job(self, lattice: Lattice) -> np.ndarray:
+        """The arguments that do not depend on the processor."""
+        job = np.zeros(1, self.variant.job)
+        job["middle"] = complex(lattice.size.width - 1, lattice.size.height - 1) / 2
+        job["across"], job["down"], job["shift"], job["scale"] = lattice.across, lattice.down, lattice.shift, lattice.scale
+        job["origin"], job["seed"], job["field_pitch"] = self.origin, self.seed, lattice.size.width
+        job["cycle_gap"], job["return_gap"] = self.cycle_gap**2, (CYCLE_PIXELS / self.lattice.span) ** 2
+        if self.table:
+            job["first_m"], job["last_m"], job["radius"] = self.table.first_m, self.table.last_m, self.table.radius
+            job["direct_from"] = min(self.direct_from, 1e3) ** 2
+        return job
+
+
+class Planner:
+    """It keeps its reference orbit from one view to the next."""
+
+    def __init__(self) -> None:
+        self._reference: Reference | None = None
+
+    def plan(
+        self, formula: Formula, view: View, size: Size, limit: int, preferred: accuracy.Real, gradients: bool
+    ) -> Work[Plan]:
+        forced = accuracy.forced_type()
+        preferred, lattice = forced or preferred, Lattice.of(view, size)
+        seed = _rough(formula.julia or (Decimal(0), Decimal(0)))
+
+        def variant(real: accuracy.Real, perturbed: bool) -> Variant:
+            return Variant(formula.name, formula.power, formula.julia is not None, real, perturbed, gradients)
+
+        for real in dict.fromkeys((forced or np.float32, preferred)):
+            if lattice.radius > SKIPS_PAY_BELOW and accuracy.resolves_directly(formula, lattice, real):
+                cycle_gap = 2**lattice.grain * CYCLE_PIXELS
+                return Plan(variant(real, False), lattice, _rough((view.re, view.im)), seed, cycle_gap)
+
+        if not (self._reference and self._reference.serves(formula, view, size)):
+            yield Progress("compile", 0.0)
+            from fractalview.engine.reference import Reference  # shallow views start sooner without GMP
+
+            self._reference = None
+            self._reference = Reference(formula, view, size)
+        reference = self._reference
+        lattice = reference.lattice(view, size)
+        yield Progress("orbit", 0.0)
+        yield from reference.extend(lattice, limit)
+        real = preferred if accuracy.holds_deltas(preferred, lattice, reference.squeeze) else np.float64
+        yield Progress("table", 0.0)
+        table = yield from reference.table(lattice, real)
+
+        if accuracy.resolves_directly(formula, lattice, real):
+            direct_from, gap = 0.0, 2**lattice.grain
+        else:  # delta is at most `span` times the gap between neighbours
+            gap = accuracy.safe_gap(formula, real, reference.squeeze)
+            direct_from, gap = gap * lattice.span * lattice.stretch**2 * float(os.environ.get("FV_D", 1)), gap**formula.power
+        origin = _rough(reference.centre)
+        cycle_gap = min(gap, 2.0**-24) * CYCLE_PIXELS
+        return Plan(variant(real, True), lattice, origin, seed, cycle_gap, table, direct_from, reference.ended)
+
+
+def _rough(point: tuple[Decimal, Decimal]) -> complex:
+    return complex(*map(float, point))

@@ -1,0 +1,74 @@
+"""The orbits that a deep view's pixels follow, kept for as long as they serve."""
+
+import math
+
+from fractalview.deep.orbit import Orbit
+from fractalview.deep.table import SkipTable, build_table
+from fractalview.engine.accuracy import Real, skip_tolerance
+from fractalview.engine.lattice import Lattice
+from fractalview.progress import Work
+from fractalview.scene import Formula, Size, View
+
+# How many picture heights the view may stray. Far pixels are slower, so a cheap orbit is soon replaced.
+NEAR, FAR = 1.5, 1000.0
+CHEAP_NANOSECONDS = 50e6
+
+
+class Reference:
+    def __init__(self, formula: Formula, view: View, size: Size) -> None:
+        self.formula, self.centre = formula, (view.re, view.im)
+        grain = Lattice.of(view, size).grain
+        if formula.julia:
+            self._followed = Orbit(formula, formula.julia, grain, start=self.centre)
+        else:
+            self._followed = Orbit(formula, self.centre, grain)
+        self._critical: Orbit | None = None  # where a Julia set's pixels go when they are rebased
+        self._table: SkipTable | None = None
+        self.ended = False  # whether the orbits serve any limit
+
+    def lattice(self, view: View, size: Size) -> Lattice:
+        return Lattice.of(view, size, view.offset_of(*self.centre))
+
+    def serves(self, formula: Formula, view: View, size: Size) -> bool:
+        leash = NEAR if self._followed.work < CHEAP_NANOSECONDS else FAR
+        return (
+            formula == self.formula
+            and abs(view.offset_of(*self.centre)) < leash
+            and self._followed.resolves(Lattice.of(view, size).grain)
+        )
+
+    @property
+    def squeeze(self) -> float:
+        return max(orbit.squeeze for orbit in self._orbits)
+
+    def extend(self, lattice: Lattice, limit: int) -> Work[None]:
+        """As far as these pixels can need. They go one step past the limit, to see whether the last one escaped."""
+        reach = lattice.grain + math.log2(lattice.span)
+        yield from self._followed.extend(reach, limit + 1)
+        self.ended = self._followed.ended(reach)
+        if self.formula.julia:
+            gap = self.formula.power * min(0, lattice.grain + max(0, self._followed.growth))
+            if self._critical is None or not self._critical.resolves(gap):
+                self._critical, self._table = Orbit(self.formula, self.formula.julia, gap), None
+            reach = gap + math.log2(lattice.span)
+            yield from self._critical.extend(reach, limit + 1)
+            self.ended &= self._critical.ended(reach)
+
+    def table(self, lattice: Lattice, real: Real) -> Work[SkipTable]:
+        tolerance, radius, old = skip_tolerance(lattice), math.ceil(lattice.radius), self._table
+        if (
+            old
+            and old.real == real
+            and old.last_m[-1] + 1 == sum(orbit.last + 1 for orbit in self._orbits)
+            and tolerance / 16 <= old.tolerance <= tolerance
+            and radius <= old.radius <= radius + 8
+        ):
+            return old
+        self._table = old = None  # so that two need not fit at once
+        orbits = [orbit.records for orbit in self._orbits]
+        self._table = yield from build_table(self.formula, orbits, tolerance, radius, real)
+        return self._table
+
+    @property
+    def _orbits(self) -> list[Orbit]:
+        return [self._critical, self._followed] if self._critical else [self._followed]

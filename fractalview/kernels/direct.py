@@ -1,0 +1,61 @@
+"""Plain iteration of z: all of a shallow pixel, and the end of a deep one."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fractalview.kernels.records import ESCAPE_RADIUS, Stage, Variant
+from fractalview.kernels.steps import step
+from fractalview.lanes import Lanes, Variables, constant, minimum, repeat, some, when
+from fractalview.lanes.complexes import Complex
+
+
+def iterate_directly(variant: Variant, job: Any, pixel: Variables, c: Complex) -> None:
+    """Tests come only between bursts of steps. A burst that escapes overflows, so it is made again with care."""
+    burst = 16 if variant.power < 4 else 8
+    left = minimum(job.limit - pixel.n, job.budget.astype(np.int64)).astype(np.int32)
+    state = Variables(z=pixel.z, landmark=pixel.z.plain, running=constant(True, bool), escaping=constant(False, bool))
+    with repeat(job.budget // burst) as turn:
+        before, steps = state.z, turn.number * burst
+        z = state.z = _steps(variant, before, c, burst)
+        bounded = z.norm <= ESCAPE_RADIUS**2
+        moving = (z.plain - state.landmark).norm > job.cycle_gap
+        with when(state.running & ~(bounded & moving & (steps <= left))):
+            pixel.z, pixel.n = before, pixel.n + steps.astype(np.int64)
+            state.running, state.escaping = False, ~bounded
+            with when(bounded & ~moving):
+                pixel.stage = Stage.INTERIOR
+        turn.stop_if(~some(state.running))
+        with when(turn.number & (turn.number + 1) == 0):  # Brent's method: the landmark moves at doubling intervals
+            state.landmark = z.plain
+    with when(state.running):
+        pixel.z, pixel.n = state.z, pixel.n + job.budget.astype(np.int64)
+    with when(state.escaping):
+        _escape(variant, pixel, c, burst)
+
+
+def _escape(variant: Variant, pixel: Variables, c: Complex, burst: int) -> None:
+    # The smooth count is the same a few steps past the radius, so z may run on for as long as it stays finite.
+    room = np.finfo(variant.real).maxexp / 2 / math.log2(ESCAPE_RADIUS)
+    stride = max(1, min(4, int(math.log(room, variant.power))))
+    with repeat(constant(burst // stride + 2, np.int32)) as turn:
+        inside = pixel.z.norm <= ESCAPE_RADIUS**2
+        turn.stop_if(~some(inside))
+        with when(inside):
+            pixel.z, pixel.n = _steps(variant, pixel.z, c, stride), pixel.n + stride
+    with when(~(pixel.z.norm <= ESCAPE_RADIUS**2)):
+        pixel.stage = Stage.ESCAPED
+
+
+def _steps(variant: Variant, z: Complex, c: Complex, count: int) -> Complex:
+    for _ in range(count):
+        z = step(variant.family, variant.power, z, c)
+    return z
+
+
+def in_largest_bulbs(c: Complex) -> Lanes:
+    """Whether c is in the Mandelbrot set's main cardioid, or in the disc of period 2."""
+    from_cusp = Complex(c.re - 0.25, c.im)
+    q = from_cusp.norm
+    return (q * (q + from_cusp.re) < 0.25 * c.im * c.im) | (Complex(c.re + 1, c.im).norm < 1 / 16)

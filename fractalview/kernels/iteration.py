@@ -1,0 +1,115 @@
+"""A pixel's life: it starts or resumes, spends a slice, and then gives its smooth count or waits for another."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fractalview.kernels.direct import in_largest_bulbs, iterate_directly
+from fractalview.kernels.exponents import ZERO_EXPONENT, Wide, log2
+from fractalview.kernels.perturbation import Follower
+from fractalview.kernels.records import ESCAPE_RADIUS, Stage, Variant
+from fractalview.lanes import Lanes, Program, Table, Variables, constant, lane_numbers, when, where
+from fractalview.lanes.complexes import Complex, Dual
+from fractalview.lanes.trees import refilled
+
+BLOCK = 8  # a patch is numbered in squares of this side, so that a packet's pixels are neighbours
+
+
+def iteration_program(variant: Variant) -> Program:
+    return Program(iterate, variant, variant.job, variant.real)
+
+
+def iterate(variant: Variant, job: Any, first: Lanes) -> None:
+    zero = constant(0, np.int32)
+    column, row = _place_in_patch(job, first)
+    _, _, right, bottom = job.patch
+    present = where(job.resumes != 0, first + lane_numbers() < job.count, (column < right) & (row < bottom))
+    with when(present & (first < job.count)):
+        pixel = Variables(
+            z=_constant_like(_offset(variant, job, column, row)),
+            n=constant(0, np.int64),
+            column=column,
+            row=row,
+            exponent=zero + ZERO_EXPONENT,
+            m=job.first_m,
+            stage=zero + (Stage.SKIPPING if variant.perturbed else Stage.DIRECT),
+        )
+        names = variant.pixel.names or ()
+        with when(job.resumes != 0):
+            waiting = Table(job.waiting, variant.pixel)[first + lane_numbers()]
+            waiting.z = refilled(pixel.z, waiting.z)
+            for name in names:
+                setattr(pixel, name, getattr(waiting, name))
+
+        d = Wide(_offset(variant, job, pixel.column, pixel.row), job.scale)
+        point = d.in_units(0) + job.origin
+        with when(job.resumes == 0):
+            _start(variant, pixel, d, point)
+        if variant.perturbed:
+            Follower(variant, job, pixel, d.normalised()).run()
+        with when(pixel.stage == Stage.DIRECT):
+            iterate_directly(variant, job, pixel, job.seed if variant.julia else point)
+
+        waits = (pixel.stage < Stage.ESCAPED) & (pixel.n <= job.limit)
+        with when(waits):
+            Table(job.survivors, variant.pixel).append(job.survivor_count, tuple(getattr(pixel, n) for n in names))
+        with when(~waits):
+            _finish(variant, job, pixel)
+
+
+def _place_in_patch(job: Any, first: Lanes) -> tuple[Lanes, Lanes]:
+    left, top, right, _ = job.patch
+    block, within = first // BLOCK**2, (first & BLOCK**2 - 1) + lane_numbers()
+    across = (right - left + (BLOCK - 1)) // BLOCK
+    down = block // across
+    # Four squares of 4 x 4 make a block.
+    column, row = within & 3 | within >> 2 & 4, within >> 2 & 3 | within >> 3 & 4
+    return left + (block - down * across) * BLOCK + column, top + down * BLOCK + row
+
+
+def _offset(variant: Variant, job: Any, column: Lanes, row: Lanes) -> Complex:
+    """From the origin to the pixel, in units of 2^scale. Its derivatives are by column, and by row."""
+    right, down = column.astype(variant.real) - job.middle.re, row.astype(variant.real) - job.middle.im
+    offset = job.across * right + (job.down * down + job.shift)
+    if variant.perturbed:  # a delta of exactly 0 would have no exponent to lend its derivatives
+        offset = where(offset.norm == 0, job.across * 2.0**-12, offset)
+    if not variant.directions:
+        return offset
+    slopes = (job.across, job.down)[: variant.directions]
+    return Complex(Dual(offset.re, tuple(s.re for s in slopes)), Dual(offset.im, tuple(s.im for s in slopes)))
+
+
+def _constant_like(z: Complex) -> Complex:
+    return refilled(z, iter(lambda: constant(0, z.plain.re.dtype), None))
+
+
+def _start(variant: Variant, pixel: Variables, d: Wide, point: Complex) -> None:
+    if variant.julia and variant.perturbed:
+        pixel.z, pixel.exponent = d.normalised().mantissa, d.normalised().exponent
+    elif variant.julia:
+        pixel.z = point
+    elif variant.family.holomorphic and variant.power == 2 and not variant.perturbed:
+        with when(in_largest_bulbs(point.plain)):
+            pixel.stage = Stage.INTERIOR
+
+
+def _finish(variant: Variant, job: Any, pixel: Variables) -> None:
+    log_power = math.log2(variant.power)
+    z = Wide(pixel.z, constant(0, np.int32)).normalised()
+    log_modulus = (0.5 * log2(z.mantissa.norm.astype(np.float32)) + z.exponent.astype(np.float32)) * math.log(2)
+    fraction = log2(log_modulus) * (1 / log_power)
+    # z may have run on past the radius: the step that passed it is the one that the limit counts.
+    overrun = (fraction - math.log(math.log(ESCAPE_RADIUS), variant.power)).astype(np.int32).astype(np.int64)
+    escaped = (pixel.stage == Stage.ESCAPED) & (pixel.n - overrun <= job.limit)
+    place = pixel.row * job.field_pitch + pixel.column
+    smooth = pixel.n.astype(np.float64) - fraction.astype(np.float64)
+    unescaped = where(pixel.stage == Stage.INTERIOR, np.inf, job.undecided)
+    Table(job.field, np.float64)[place] = where(escaped, smooth, unescaped)
+    if variant.gradients:
+        scale = -1 / (z.mantissa.norm * log_modulus.astype(variant.real) * math.log(variant.power))
+        slopes = [Complex(*pair) for pair in zip(z.mantissa.re.slopes, z.mantissa.im.slopes, strict=True)]
+        if len(slopes) == 1:
+            slopes.append(slopes[0] * (job.down * job.across.conjugate) * (1 / job.across.norm))
+        gradient = tuple(((z.mantissa.plain.conjugate * slope).re * scale).astype(np.float32) for slope in slopes)
+        Table(job.gradients, np.complex64)[place] = where(escaped, gradient, (0, 0))

@@ -1,0 +1,124 @@
+"""What the host and the iteration kernel agree on: its variants, and the layout of all that it reads."""
+
+import enum
+from dataclasses import dataclass
+
+import numpy as np
+
+from fractalview.scene import FAMILIES, Family
+
+ESCAPE_RADIUS = 64
+
+
+class Stage(enum.IntEnum):
+    """Where a pixel stands. In the first two it holds delta; afterwards it holds z."""
+
+    SKIPPING = 0
+    PERTURBING = 1
+    DIRECT = 2
+    ESCAPED = 3
+    INTERIOR = 4
+
+
+def _record(**fields: object) -> np.dtype:
+    """Padded to a multiple of 16 bytes, the widest load of a GPU."""
+    packed = np.dtype(list(fields.items()), align=True)  # type: ignore[arg-type]
+    return np.dtype({"names": list(fields), "formats": list(fields.values()), "itemsize": -(-packed.itemsize // 16) * 16}, align=True)  # type: ignore[call-overload]
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The choices that are compiled into a kernel."""
+
+    name: str
+    power: int
+    julia: bool
+    real: type[np.floating]
+    perturbed: bool  # whether pixels follow a reference orbit before they iterate directly
+    gradients: bool
+
+    @property
+    def family(self) -> Family:
+        return FAMILIES[self.name]
+
+    @property
+    def directions(self) -> int:
+        """How many derivatives z carries. One determines the other where the formula is holomorphic."""
+        return 0 if not self.gradients else 1 if self.family.holomorphic else 2
+
+    @property
+    def complex(self) -> np.dtype:
+        return np.result_type(self.real, np.complex64)
+
+    @property
+    def pixel(self) -> np.dtype:
+        """A pixel that waits for its next slice."""
+        z = (self.real, (2 + 2 * self.directions,))
+        return _record(z=z, n="i8", column="i4", row="i4", exponent="i4", m="i4", stage="i4")
+
+    @property
+    def job(self) -> np.dtype:
+        """The arguments of a launch. Fields of type i8, but for `limit`, are addresses."""
+        real, complex_ = self.real, self.complex
+        return _record(
+            # A pixel lies at (column - middle.re) * across + (row - middle.im) * down + shift, times 2^scale.
+            middle=complex_,
+            across=complex_,
+            down=complex_,
+            shift=complex_,
+            origin=complex_,  # the point of the plane that this is measured from
+            seed=complex_,
+            cycle_gap=real,  # the squared distance at which z has come back to itself
+            return_gap=real,  # the same at a rebase, as a share of |z|^2
+            direct_from=real,  # |delta|^2 from which z alone is accurate enough
+            scale="i4",
+            radius="i4",  # the skips' unit of d, as a power of two
+            first_m="i4",
+            last_m=("i4", (2,)),  # the ends of the orbits
+            budget="i4",  # in direct steps
+            resumes="i4",  # whether the items are waiting pixels, or places in a patch
+            count="i4",
+            patch=("i4", (4,)),  # left, top, right and bottom
+            field_pitch="i4",
+            undecided="f8",  # what the field holds for a pixel that reaches the limit
+            limit="i8",
+            field="i8",
+            gradients="i8",
+            waiting="i8",
+            survivors="i8",
+            survivor_count="i8",
+            orbit="i8",
+            points="i8",
+            creases="i8",
+            rungs="i8",
+            skips="i8",
+        )
+
+
+def point_record(complex_: np.dtype) -> np.dtype:
+    """Z_m = z * 2^exponent. A pixel there takes the skip named by rung `top - size`, kept from `first` to `last`."""
+    return _record(z=complex_, exponent="i4", top="i4", first="i4", last="i4")
+
+
+def crease_record(real: type[np.floating]) -> np.dtype:
+    """The parts of Z_m before its first fold and before its second. One can be far smaller than another."""
+    return _record(parts=(real, (4,)), exponents=("i4", (4,)))
+
+
+def skip_record(complex_: np.dtype) -> np.dtype:
+    """`length` steps at once: with v = w + kappa(d), delta becomes v (a + f v / 2^level + g(d / 2^radius)) 2^exponent.
+
+    A map such as kappa(d) is kappa d + kappa_bar conj(d). `mirrored` conjugates the result.
+    """
+    return _record(
+        a=complex_,
+        f=complex_,
+        kappa=complex_,
+        g=complex_,
+        exponent="i4",
+        level="i4",
+        length="i4",
+        mirrored="i4",
+        kappa_bar=complex_,
+        g_bar=complex_,
+    )
