@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
@@ -9,6 +10,8 @@ from PySide6.QtWidgets import QWidget
 def add_action(widget: QWidget, text: str, keys: list[str], command: Callable[[], object], tip: str = "") -> QAction:
     action = QAction(text, widget)
     action.setShortcuts([QKeySequence(key) for key in keys])
+    if not keys[0].startswith("Ctrl+"):  # plain keys mean something else to the toolbar's fields
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
     action.setToolTip(f"{tip or text} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
     action.triggered.connect(lambda: command())
     widget.addAction(action)

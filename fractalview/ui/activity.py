@@ -10,11 +10,13 @@ POLL_MS = 100
 HEAVY_POLLS = 5
 STAGES = {
     "compile": "Compiling, on first use only",
+    "memory": "Reserving memory",
     "orbit": "Computing the reference orbit",
     "table": "Building the skip table",
     "limit": "Finding the iteration limit",
     "pixels": "Rendering",
     "colour": "Colouring",
+    "write": "Writing the file",
 }
 
 
@@ -45,10 +47,15 @@ class Activity(QFrame):
         """Of several long jobs, the one watched first is shown."""
         self._titles[job] = title
         job.started.connect(self._on_job_started)
+        job.finished.connect(self._on_job_finished)
 
     def _on_job_started(self) -> None:
         if not self._poll.isActive():
             self._poll.start()
+
+    def _on_job_finished(self) -> None:
+        if self.isVisible():
+            self._refresh()
 
     def _refresh(self) -> None:
         long = [job for job in self._titles if job.busy and job.seconds > LONG_SECONDS]
@@ -64,7 +71,7 @@ class Activity(QFrame):
 
     def _describe(self, job: Job) -> None:
         progress, title = job.progress, self._titles[job]
-        stage = STAGES[progress.stage] if progress else ""
+        stage = STAGES.get(progress.stage, "Working") if progress else ""
         self.label.setText(f"{title}: {stage.lower()}…" if title and stage else f"{title or stage or 'Starting'}…")
         self._bar.setVisible(_computing(job))
         self._bar.setValue(round(100 * progress.fraction) if progress else 0)

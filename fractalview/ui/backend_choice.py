@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from fractalview.errors import GpuError
+from fractalview.progress import Work
 from fractalview.ui.job import Job
 from fractalview.ui.picture import Picture
 from fractalview.ui.worker import Worker
 
 if TYPE_CHECKING:
-    from fractalview.engine import Progress, Renderer
+    from fractalview.engine import Renderer
 
 
 class BackendChoice(QObject):
@@ -23,6 +23,7 @@ class BackendChoice(QObject):
 
     def __init__(self, worker: Worker, backend: str, parent: QObject) -> None:
         super().__init__(parent)
+        self._worker = worker
         self.gpu_name = ""
         self.gpu_error: GpuError | None = None
         self._wants_gpu = backend != "cpu"
@@ -60,11 +61,11 @@ class BackendChoice(QObject):
 
     def look_for_gpu(self) -> None:
         if self._wants_gpu and not (self.gpu_name or self.gpu_error or self.job.busy):
-            self.job.submit(_probe)
+            self.job.submit(self._probe)
 
     def notice_fallback(self, picture: Picture) -> None:
         if picture.request.backend == "auto" and picture.frame.backend == "cpu":
-            self.job.submit(_probe)
+            self.job.submit(self._probe)
 
     def _on_job_finished(self, found: str | GpuError) -> None:
         if isinstance(found, GpuError):
@@ -73,7 +74,6 @@ class BackendChoice(QObject):
             self.gpu_name = found
         self.changed.emit()
 
-
-def _probe(renderer: Renderer) -> Generator[Progress, None, str | GpuError]:
-    yield from ()  # a task of one slice
-    return renderer.processors.gpu_error() or renderer.processors.name("gpu")
+    def _probe(self, renderer: Renderer) -> Work[str | GpuError]:
+        yield from ()  # a task of one slice
+        return self._worker.processors.gpu_error() or self._worker.processors.name("gpu")

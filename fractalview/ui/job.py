@@ -1,16 +1,11 @@
 """One consumer's line to the worker, on which the newest task wins."""
 
-from __future__ import annotations
-
 import time
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from fractalview.progress import Progress
 from fractalview.ui.worker import Run, Task, Worker
-
-if TYPE_CHECKING:
-    from fractalview.engine import Progress
 
 GESTURE_GAP_MS = 200
 

@@ -27,7 +27,7 @@ class Navigation(QObject):
         self._canvas, self._exploration = canvas, exploration
         self._cursor: QPointF | None = None
         canvas.setMouseTracking(True)
-        canvas.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        canvas.setFocusPolicy(Qt.FocusPolicy.WheelFocus)
         canvas.setCursor(Qt.CursorShape.CrossCursor)
         canvas.installEventFilter(self)
         for key, direction in {"Left": -1, "Right": 1, "Up": 1j, "Down": -1j}.items():

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage, QTransform
 
+from fractalview.progress import Work
 from fractalview.scene import Scene, Size
 
 if TYPE_CHECKING:
-    from fractalview.engine import Frame, Progress, Renderer
+    from fractalview.engine import Frame, Renderer
 
 # Magnified, shrunk or moved by more picture heights than this, a frame shows nothing of the new view.
 FARTHEST_REUSE = 1e4
@@ -24,7 +24,7 @@ class Request:
     size: Size
     backend: str
 
-    def render(self, renderer: Renderer) -> Generator[Progress, None, Picture]:
+    def render(self, renderer: Renderer) -> Work[Picture]:
         return Picture(self, (yield from renderer.render(self.scene, self.size, self.backend)))
 
 

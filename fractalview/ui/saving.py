@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,13 +11,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QStandardPaths, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from fractalview.progress import Work
 from fractalview.ui.canvas import Canvas
 from fractalview.ui.job import Job
 from fractalview.ui.picture import Request
 from fractalview.ui.worker import Worker
 
 if TYPE_CHECKING:
-    from fractalview.engine import Progress, Renderer
+    from fractalview.engine import Renderer
 
 Button = QMessageBox.StandardButton
 
@@ -82,7 +82,7 @@ class Saving(QObject):
         self._tell(QMessageBox.Icon.Warning, f"The picture was not saved.\n\n{reason}", Button.Ok)
 
 
-def _export(request: Request, path: Path, renderer: Renderer) -> Generator[Progress, None, Path]:
+def _export(request: Request, path: Path, renderer: Renderer) -> Work[Path]:
     from fractalview.export import export_image
 
     yield from export_image(renderer, request.scene, request.size, path, request.backend)

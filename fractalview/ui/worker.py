@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from fractalview.errors import FractalviewError
+from fractalview.progress import Progress, Work
 
 if TYPE_CHECKING:
-    from fractalview.engine import Progress, Renderer
+    from fractalview.engine import Processors, Renderer
 
 # Called on the worker's thread, with the renderer of the consumer that asked.
-Task = Callable[["Renderer"], Generator["Progress", None, Any]]
+Task = Callable[["Renderer"], Work[Any]]
 
 
 @dataclass
@@ -34,6 +35,8 @@ class Run:
 
 
 class Worker:
+    processors: Processors  # for tasks only: it belongs to the worker's thread
+
     def __init__(self) -> None:
         self._arrivals: deque[Run] = deque()
         self._wake = threading.Event()
@@ -57,8 +60,9 @@ class Worker:
     def _work(self) -> None:
         from fractalview.engine import Processors, Renderer  # slow to import, so not on the window's thread
 
-        with closing(Processors()) as processors:
-            renderers: dict[Hashable, Renderer] = defaultdict(lambda: Renderer(processors))
+        self.processors = Processors()
+        with closing(self.processors):
+            renderers: dict[Hashable, Renderer] = defaultdict(lambda: Renderer(self.processors))
             turns: deque[Generator[bool, None, None]] = deque()
             while not self._stopping:
                 if self._arrivals:

@@ -46,13 +46,15 @@ class LimitBox(QAbstractSpinBox):
     def __init__(self) -> None:
         super().__init__()
         self.limit: int | None = None
+        self._typing = False
+        self.lineEdit().textEdited.connect(self._on_text_edited)
         self.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.editingFinished.connect(self._on_editing_finished)
         self._write()
 
     def show_limit(self, limit: int | None) -> None:
         self.limit = limit
-        if not self.lineEdit().isModified():
+        if not self._typing:
             self._write()
 
     def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
@@ -60,7 +62,7 @@ class LimitBox(QAbstractSpinBox):
 
     def stepBy(self, steps: int) -> None:
         if self.limit:
-            self.lineEdit().setModified(False)
+            self._typing = False
             self.chosen.emit(min(max(round(self.limit * 2**steps), 1), MOST_ITERATIONS))
 
     def _write(self) -> None:
@@ -69,10 +71,13 @@ class LimitBox(QAbstractSpinBox):
             self.lineEdit().setText(text)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance(text.rjust(9, "0")) + 32)
 
+    def _on_text_edited(self) -> None:
+        self._typing = True
+
     def _on_editing_finished(self) -> None:
-        if not self.lineEdit().isModified():
+        if not self._typing:
             return
-        self.lineEdit().setModified(False)
+        self._typing = False
         try:
             self.chosen.emit(_parse_limit(self.text()))
         except SceneError as error:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QSignalBlocker
 from PySide6.QtWidgets import QDoubleSpinBox
 
+from fractalview.progress import Work
 from fractalview.scene import Scene, Size, Skew, View
 from fractalview.ui.canvas import Canvas
 from fractalview.ui.controls.toolbar import Toolbar
@@ -20,7 +20,7 @@ from fractalview.ui.turning import mirrored, with_rotation
 from fractalview.ui.worker import Worker
 
 if TYPE_CHECKING:
-    from fractalview.engine import Progress, Renderer
+    from fractalview.engine import Renderer
 
 
 class OrientationControls(QObject):
@@ -70,7 +70,7 @@ class OrientationControls(QObject):
         self.reset.setEnabled(view != self._upright())
 
 
-def _unskewed(scene: Scene, size: Size, renderer: Renderer) -> Generator[Progress, None, View]:
+def _unskewed(scene: Scene, size: Size, renderer: Renderer) -> Work[View]:
     from fractalview.engine import unskewed
 
     return unskewed(renderer, scene, size)

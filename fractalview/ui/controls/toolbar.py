@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLabel, QSizePolicy, QToolBar, QWidget
 
 from fractalview.ui.actions import add_action
 from fractalview.ui.icons import SIDE, line_icon
+
+DONE_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
 
 
 class Toolbar(QToolBar):
@@ -37,7 +39,7 @@ class Toolbar(QToolBar):
         if isinstance(field, QAbstractSpinBox):
             field.setKeyboardTracking(False)
             field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-            field.editingFinished.connect(lambda: field.hasFocus() and self._canvas.setFocus())
+            field.installEventFilter(self)
         else:
             field.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         if label:
@@ -48,6 +50,14 @@ class Toolbar(QToolBar):
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
+
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        """A field's events: Enter, Escape or a click on its arrows gives the keyboard back."""
+        if event.type() == QEvent.Type.MouseButtonRelease or (
+            isinstance(event, QKeyEvent) and event.key() in DONE_KEYS
+        ):
+            self._canvas.setFocus()
+        return False
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

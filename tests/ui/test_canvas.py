@@ -1,0 +1,81 @@
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+
+from fractalview.engine import Renderer
+from fractalview.errors import TooLargeError
+from fractalview.scene import Scene, Size, Skew, View
+from fractalview.ui.picture import Picture, Request, offset_at
+
+
+def test_the_screen_shows_the_frame_pixel_for_pixel(user):
+    assert np.array_equal(user.screen(), user.frame().pixels)
+    assert len(np.unique(user.screen().reshape(-1, 4), axis=0)) > 100
+
+
+def test_the_image_shares_the_frames_memory(user):
+    picture = user.canvas.picture
+    assert np.shares_memory(np.asarray(picture.image().constBits()), picture.frame.pixels)
+
+
+def test_a_drag_moves_the_old_picture_without_the_worker(user, worker):
+    before = user.screen()
+    worker.stop()
+    user.drag((50, 40), (80, 60))
+    assert np.array_equal(user.screen()[20:, 30:], before[:-20, :-30])
+
+
+def test_a_flip_mirrors_the_old_picture_without_the_worker(user, worker):
+    user.press(Qt.Key.Key_Up)
+    user.frame()
+    before = user.screen()
+    worker.stop()
+    user.press(Qt.Key.Key_F)
+    assert np.allclose(user.screen(), before[::-1].astype(int), atol=2)
+
+
+@pytest.mark.parametrize("zoom", ["3", "1e2000"])
+def test_an_old_pixel_is_drawn_where_its_point_now_lies(zoom):
+    view = View(Decimal("-0.5"), Decimal("0.25"), Decimal(zoom), rotate=20, skew=Skew(2, 30))
+    moved = replace(view.zoomed(3, 0.2 + 0.1j), rotate=100, flip=True, skew=Skew(1.5, 75))
+    old, new = Request(Scene(view), Size(300, 200), "cpu"), Request(Scene(moved), Size(500, 400), "cpu")
+    for pixel in (QPointF(0, 0), QPointF(300, 10), QPointF(120, 170)):
+        drawn = Picture(old, None).placement(new).map(pixel)
+        assert offset_at(drawn, new.size) == pytest.approx(moved.offset_of(*view.point_at(offset_at(pixel, old.size))))
+
+
+@pytest.mark.parametrize(("start", "end"), [("1", "1e2000"), ("1e2000", "1")])
+def test_a_picture_from_far_away_stays_in_place(start, end):
+    old = Request(Scene(View(Decimal(1), zoom=Decimal(start))), Size(300, 200), "cpu")
+    new = Request(Scene(View(zoom=Decimal(end))), old.size, "cpu")
+    assert Picture(old, None).placement(new).map(QPointF(30, 40)) == QPointF(30, 40)
+
+
+def test_a_resized_canvas_gets_a_frame_of_its_size(user):
+    user.canvas.setFixedSize(301, 97)
+    assert user.frame().size == (301, 97)
+
+
+def test_a_burst_of_input_ends_on_the_newest_view(user):
+    for step in range(40):
+        user.scroll(100 + step, 50, angle=30)
+        user.drag((10, 10), (12, 13))
+    assert user.frame().scene.view == user.scene.view
+    assert np.array_equal(user.screen(), user.frame().pixels)
+
+
+def test_a_refused_frame_says_why_until_the_next(user, monkeypatch):
+    def refuse(*_):
+        raise TooLargeError("The orbit needs 900 GB.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Renderer, "render", refuse)
+        user.scroll(10, 10)
+        user.wait_until(lambda: not user.canvas.job.busy)
+        assert user.window.status.notice.text() == "The orbit needs 900 GB."
+    user.scroll(10, 10)
+    user.frame()
+    assert user.window.status.notice.text() == "Using the CPU."

@@ -1,0 +1,102 @@
+import threading
+from functools import partial
+
+import pytest
+from PySide6.QtCore import QObject
+
+from fractalview.errors import TooLargeError
+from fractalview.ui import job as job_module
+from fractalview.ui.job import Job
+
+FOREVER_MS = 10**9
+
+
+def held(gate, result, renderer):
+    """A task that goes on until `gate` opens."""
+    while not gate.wait(0.001):
+        yield "working"
+    return result
+
+
+def quick(result, renderer):
+    yield "working"
+    return result
+
+
+def failing(error, renderer):
+    yield "working"
+    raise error
+
+
+@pytest.fixture
+def new_job(worker, monkeypatch):
+    owner = QObject()
+
+    def new_job(gesture_gap_ms=FOREVER_MS):
+        monkeypatch.setattr(job_module, "GESTURE_GAP_MS", gesture_gap_ms)
+        job, outcomes = Job(worker, owner), []
+        job.finished.connect(outcomes.append)
+        job.failed.connect(outcomes.append)
+        return job, outcomes
+
+    yield new_job
+    worker.stop()
+
+
+def wait_for_idle(qtbot, job):
+    qtbot.waitUntil(lambda: not job.busy, timeout=60_000)
+
+
+def test_within_a_gesture_the_running_task_finishes_and_only_the_newest_follows(qtbot, new_job):
+    job, outcomes = new_job()
+    gate = threading.Event()
+    job.submit(partial(held, gate, "first"))
+    for result in ("second", "third", "fourth"):
+        job.submit(partial(quick, result))
+    gate.set()
+    wait_for_idle(qtbot, job)
+    assert outcomes == ["first", "fourth"]
+
+
+def test_an_outdated_task_is_cancelled_when_the_gesture_pauses(qtbot, new_job):
+    job, outcomes = new_job(gesture_gap_ms=1)
+    job.submit(partial(held, threading.Event(), "endless"))
+    job.submit(partial(quick, "newest"))
+    wait_for_idle(qtbot, job)
+    assert outcomes == ["newest"]
+
+
+def test_a_long_job_does_not_hold_up_another(qtbot, new_job):
+    (long, _), (short, outcomes) = new_job(), new_job()
+    long.submit(partial(held, threading.Event(), "endless"))
+    short.submit(partial(quick, "done"))
+    wait_for_idle(qtbot, short)
+    assert outcomes == ["done"]
+    assert long.busy
+
+
+@pytest.mark.parametrize(
+    ("error", "message"), [(TooLargeError("Too large."), "Too large."), (KeyError(1), "Internal error: KeyError(1)")]
+)
+def test_a_failure_is_reported_and_the_worker_goes_on(qtbot, new_job, error, message):
+    job, outcomes = new_job()
+    for task in (partial(failing, error), partial(quick, "next")):
+        job.submit(task)
+        wait_for_idle(qtbot, job)
+    assert outcomes == [message, "next"]
+
+
+def test_stopping_the_worker_lets_tasks_clean_up(qtbot, worker, new_job):
+    cleaned = []
+
+    def endless(renderer):
+        try:
+            yield from held(threading.Event(), None, renderer)
+        finally:
+            cleaned.append(True)
+
+    job, _ = new_job()
+    job.submit(endless)
+    qtbot.waitUntil(lambda: job.progress is not None, timeout=60_000)
+    assert worker.stop()
+    assert cleaned
