@@ -12,6 +12,7 @@ from fractalview.ui.picture import Picture, Request, offset_at
 from fractalview.ui.worker import Worker
 
 BACKDROP = QColor("#0b0f1a")
+FADED = 0.3
 REFRESH_MS = 16
 RESHAPING_EVENTS = (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange)
 
@@ -58,6 +59,7 @@ class Canvas(QWidget):
             if not (self.picture and self.request and self.picture.shows(self.request)):
                 painter.fillRect(event.rect(), BACKDROP)
             if self.picture and self.request:
+                painter.setOpacity(1 if self.picture.resembles(self.request) else FADED)
                 painter.scale(1 / self.devicePixelRatioF(), 1 / self.devicePixelRatioF())
                 _draw(painter, self.picture, self.picture.placement(self.request))
         if self.settled:

@@ -42,6 +42,11 @@ class Picture:
         """Whether this is the picture asked for, whichever processor drew it."""
         return (self.request.scene, self.request.size) == (request.scene, request.size)
 
+    def resembles(self, request: Request) -> bool:
+        """Whether it shows the same set, or a Julia set of the same formula."""
+        old, new = self.request.scene.formula, request.scene.formula
+        return (old.name, old.power, old.julia is None) == (new.name, new.power, new.julia is None)
+
     def placement(self, request: Request) -> QTransform:
         """From this picture's pixels to those of `request`. An unrelated picture stays in place until replaced."""
         old, new = self.request.scene, request.scene

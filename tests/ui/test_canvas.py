@@ -37,6 +37,13 @@ def test_a_flip_mirrors_the_old_picture_without_the_worker(user, worker):
     assert np.allclose(user.screen(), before[::-1].astype(int), atol=2)
 
 
+def test_the_picture_of_another_set_fades_until_it_is_replaced(user, worker):
+    before = user.screen()[..., :3]
+    worker.stop()
+    user.press(Qt.Key.Key_J)
+    assert 0 < user.screen()[..., :3].std() < before.std() / 2
+
+
 @pytest.mark.parametrize("zoom", ["3", "1e2000"])
 def test_an_old_pixel_is_drawn_where_its_point_now_lies(zoom):
     view = View(Decimal("-0.5"), Decimal("0.25"), Decimal(zoom), rotate=20, skew=Skew(2, 30))
