@@ -1,8 +1,8 @@
 """The algebra of skips: two that meet at a point of the orbit make one longer one.
 
-A skip takes w, the result of its exact first step, and d. With v = w + kappa(d) it gives
-delta = a v (1 + f v + g(d)), conjugated if `mirrored`. It leaves out `cubic` v^2 and `drift`, both
-relative to 1, and holds while those stay below the tolerance.
+A skip takes w, the result of its exact first step, and d. With v = w + kappa(d) + h d^2 it gives
+delta = a v (1 + f v + g(d)), conjugated if `mirrored`. It holds while the third-order terms that it leaves out,
+chiefly `cubic` v^2 beside that 1, stay below the tolerance. With folds h is no complex number, and is left out too.
 """
 
 import math
@@ -23,11 +23,12 @@ JOINT = np.dtype(
         ("cubic", "c16"),
         ("kappa", "c16"),
         ("kappa_bar", "c16"),
-        ("g", "c16"),  # this and `drift` measure d in units of the largest d
+        ("g", "c16"),  # this, `h` and `drift` measure d in units of the largest d
         ("g_bar", "c16"),
+        ("h", "c16"),
         ("radius", "f8"),  # the largest |v|; 0 for a skip that never holds
         ("gain", "f8"),  # the largest |kappa| on the way
-        ("drift", "f8"),
+        ("drift", "f8"),  # the sum of the sizes of the terms that make up h
         ("exponent", "i8"),
         ("level", "i8"),
         ("start", "i8"),
@@ -134,7 +135,9 @@ def join(first: np.void, record: np.void, second: np.void, rule: Rule, joint: np
     bend = modulus(g) + modulus(g_bar)
     drift = first["drift"] + back * (moved * (moved * modulus(pull) + bend) + second["drift"] / steepness)
     gain = max(first["gain"], modulus(first["kappa"]) + modulus(first["kappa_bar"]) + second["gain"] * back / steepness)
-    if not (radius > 0 and bend < reach and drift < reach * reach and gain < MOST_GAIN):
+    kappa = first["kappa"] + added * back
+    most_drift = reach * reach if fold_x | fold_y | fold_u | fold_v else reach * max(1, modulus(kappa))
+    if not (radius > 0 and bend < reach and drift < most_drift and gain < MOST_GAIN):
         return
 
     a = _mirror(second["a"], mirrored) * slope
@@ -143,7 +146,8 @@ def join(first: np.void, record: np.void, second: np.void, rule: Rule, joint: np
     joint["a"], joint["exponent"] = a * power_of_two(-a_excess), slope_exponent + second["exponent"] + a_excess
     joint["f"], joint["cubic"] = (f + second_f) * unit, cubic * (unit * unit)
     joint["radius"], joint["level"] = radius / unit, level + excess
-    joint["kappa"], joint["kappa_bar"] = first["kappa"] + added * back, first["kappa_bar"] + added_bar * back
+    joint["kappa"], joint["kappa_bar"] = kappa, first["kappa_bar"] + added_bar * back
+    joint["h"] = first["h"] + back * (added * (added * pull - first["g"]) + second["h"] * inverse)
     joint["g"], joint["g_bar"], joint["gain"], joint["drift"] = g, g_bar, gain, drift
     joint["mirrored"] = mirrored != bool(second["mirrored"])
     # |v| is at most |w| + gain |d|, where d may be as large as w or as the view allows. Mantissas are about 2.

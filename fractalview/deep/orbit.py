@@ -20,6 +20,7 @@ Point = tuple[Decimal, Decimal]
 GUARD_BITS = 32  # rounding stays this far below the gap between neighbouring pixels
 SPARE_BITS = 48  # and this much further, so that the view can zoom in on the same orbit
 ATTRACTED = -64.0  # log2 of the derivative at which a critical orbit has settled on a cycle
+FOLLOWED = 53  # a pixel that iterates z itself has left the orbit before its tension is this high
 BYTES_A_POINT = 200  # with its share of the skip table, and of the copies made on the way there
 SLICE_NANOSECONDS = 10_000_000
 
@@ -29,6 +30,7 @@ STATE = np.dtype(
         ("last", "i8"),  # M, the index of the newest point
         ("growth", "f8"),  # log2 |dZ_M / dZ_first|
         ("size", "f8"),  # log2 |Z_M|
+        ("tension", "f8"),  # the most that `growth` has exceeded `size`
         ("squeeze", "f8"),  # the sum of 1 / |dZ_m / dZ_first|, up to the last m at which that was below 1
         ("pending", "f8"),  # and since
         ("bits", "i8"),
@@ -148,8 +150,9 @@ def advance(
         if state["last"] == stop or _ended(state, critical, reach, floor):
             return
         if state["last"] or not critical:
+            state["tension"] = max(state["tension"], state["growth"] - state["size"])
             state["growth"] += math.log2(power) + (power - 1) * state["size"]
-        if state["growth"] < 20:
+        if state["growth"] < 20 and state["tension"] < FOLLOWED:
             state["pending"] += 2.0 ** -max(state["growth"], ATTRACTED)
         if state["growth"] >= 0:
             state["squeeze"], state["pending"] = state["squeeze"] + state["pending"], 0

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from fractalview.deep.joining import Rule, single_step
+from fractalview.deep.joining import Rule, modulus, single_step
 from fractalview.deep.orbit import point_of, power_of_two
 from fractalview.deep.skips import find_skips
 from fractalview.kernels.records import crease_record, point_record, skip_record
@@ -16,21 +17,38 @@ from fractalview.scene import Fold, Formula
 SLICE_POINTS = 1_000_000
 
 
+class Demands(NamedTuple):
+    """What a view asks of a table."""
+
+    real: type[np.floating]
+    tolerance: float  # a skip's relative error
+    radius: int  # log2 of the largest d
+    safe_delta: float  # from this size on, plain iteration of z is right whatever lies ahead
+    least_delta: float  # and from this one, if the orbit will not pass near 0 before delta has reached the other
+
+    def cover(self, other: "Demands") -> bool:
+        """Whether a table that meets these serves the other's view, and is not much slower than its own."""
+        return (
+            self.real == other.real
+            and other.tolerance / 16 <= self.tolerance <= other.tolerance
+            and other.radius <= self.radius <= other.radius + 8
+            and other.safe_delta <= self.safe_delta <= other.safe_delta * 16
+            and other.least_delta <= self.least_delta
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class SkipTable:
     arrays: dict[str, np.ndarray]  # by the name of the job's field that points to each
     first_m: int
     last_m: tuple[int, int]
-    tolerance: float
-    radius: int  # log2 of the largest d
-    real: type[np.floating]
+    demands: Demands
 
 
-def build_table(
-    formula: Formula, orbits: list[np.ndarray], tolerance: float, radius: int, real: type[np.floating]
-) -> Work[SkipTable]:
+def build_table(formula: Formula, orbits: list[np.ndarray], demands: Demands) -> Work[SkipTable]:
     """The critical orbit comes first. Pixels start on the last."""
     family, julia = formula.family, formula.julia is not None
+    real, tolerance, radius, safe_delta, least_delta = demands
     rule = Rule(formula.power, tuple(map(int, family.before + family.after)), math.sqrt(tolerance), radius)
     complex_ = np.result_type(real, np.complex64)
     starts = np.cumsum([0] + [orbit.size for orbit in orbits]).tolist()
@@ -41,10 +59,10 @@ def build_table(
     for orbit, start in zip(orbits, starts, strict=False):
         found.append((yield from find_skips(orbit, rule, julia)))
         found[-1]["start"] += start
-        for first in range(0, orbit.size, SLICE_POINTS):
+        for first in reversed(range(0, orbit.size, SLICE_POINTS)):
             records = orbit[first : first + SLICE_POINTS]
             part = slice(start + first, start + first + records.size)
-            fill_points(records, points[part], plain[part])
+            fill_points(records, points[part], plain[part], formula.power, safe_delta, least_delta)
             if folds:
                 creases[part] = records
             yield Progress("table", 1.0)
@@ -56,14 +74,21 @@ def build_table(
         "rungs": _raise_ladders(joints, points),
         "skips": _as_skips(joints, complex_),
     }
-    return SkipTable(arrays, starts[-2], (starts[1] - 1, starts[-1] - 1), tolerance, radius, real)
+    return SkipTable(arrays, starts[-2], (starts[1] - 1, starts[-1] - 1), demands)
 
 
 @njit(nogil=True, cache=True)
-def fill_points(records: np.ndarray, points: np.ndarray, plain: np.ndarray) -> None:
-    for m in range(records.size):
+def fill_points(records: np.ndarray, points: np.ndarray, plain: np.ndarray, power: int, safe: float, least: float) -> None:
+    """Backwards, since the delta that is enough at one point follows from what is enough at the next."""
+    enough = safe
+    for m in range(records.size - 1, -1, -1):
         z, exponent = point_of(records[m])
-        points[m]["z"], points[m]["exponent"], plain[m] = z, exponent, z * power_of_two(exponent)
+        point = points[m]
+        point["z"], point["exponent"], plain[m] = z, exponent, z * power_of_two(exponent)
+        size = modulus(plain[m])
+        near_zero = size <= 4 * safe or m == records.size - 1
+        enough = safe if near_zero else min(safe, max(least, enough / (power * size ** (power - 1))))
+        point["direct_from"] = enough * enough
 
 
 def _raise_ladders(joints: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -78,8 +103,8 @@ def _raise_ladders(joints: np.ndarray, points: np.ndarray) -> np.ndarray:
     spans[firsts + counts - 1] = 1
     ends = 1 + np.cumsum(np.insert(spans, firsts, 1))
     bases = ends[firsts + np.arange(firsts.size)] - 1
-    points["first"][stations], points["top"][stations] = bases, bases + 1 + size[firsts]
-    points["last"][stations] = bases + 1 + size[firsts] - size[firsts + counts - 1]
+    tops = bases + 1 + size[firsts]
+    points["ladder"][stations] = np.column_stack([tops, bases, tops - size[firsts + counts - 1]])
     rungs = np.repeat(np.insert(order, firsts, 0), np.insert(spans, firsts, 1))
     return np.append(0, rungs).astype(np.int32)
 

@@ -61,9 +61,20 @@ def _critical_sensitivity(formula: Formula) -> float:
     return math.inf
 
 
+def direct_deltas(formula: Formula, lattice: Lattice, real: Real, squeeze: float) -> tuple[float, float]:
+    """The delta from which a pixel may leave the reference whatever lies ahead, and if nothing does."""
+    span = _rounded_span(lattice)
+    return min(span * safe_gap(formula, real, squeeze), 1e6), min(span * _least_gap(real) * squeeze, 1e6)
+
+
+def _rounded_span(lattice: Lattice) -> float:
+    """Delta is at most this many times the gap between neighbours. Rounding lets a table serve nearby views."""
+    return 2.0 ** math.ceil(math.log2(max(lattice.span, 256) * lattice.stretch**2))
+
+
 def skip_tolerance(lattice: Lattice) -> float:
     """The relative error that a skip may make: it moves a pixel by that share of its distance from the reference."""
-    return 2.0 ** math.floor(math.log2(SKIP_ERROR / (max(lattice.span, 256) * lattice.stretch**2)))
+    return SKIP_ERROR / _rounded_span(lattice)
 
 
 def holds_deltas(real: Real, lattice: Lattice, squeeze: float) -> bool:

@@ -1,22 +1,18 @@
 """Choosing the cheapest way to compute a view rightly."""
 
 import math
-import os
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from fractalview.deep.table import Demands, SkipTable
 from fractalview.engine import accuracy
 from fractalview.engine.lattice import Lattice
+from fractalview.engine.reference import Reference
 from fractalview.kernels.records import Variant
 from fractalview.progress import Progress, Work
 from fractalview.scene import Formula, Size, View
-
-if TYPE_CHECKING:
-    from fractalview.deep.table import SkipTable
-    from fractalview.engine.reference import Reference
 
 SKIPS_PAY_BELOW = -22  # log2 of the view's radius
 CYCLE_PIXELS = 2.0**-10  # an orbit that returns this closely belongs to a point of the set this close to the pixel
@@ -29,8 +25,7 @@ class Plan:
     origin: complex
     seed: complex
     cycle_gap: float
-    table: "SkipTable | None" = None
-    direct_from: float = 0.0
+    table: SkipTable | None = None
     any_limit: bool = True  # False if it holds only up to the limit that it was made for
 
     def job(self, lattice: Lattice) -> np.ndarray:
@@ -41,8 +36,8 @@ class Plan:
         job["origin"], job["seed"], job["field_pitch"] = self.origin, self.seed, lattice.size.width
         job["cycle_gap"], job["return_gap"] = self.cycle_gap**2, (CYCLE_PIXELS / self.lattice.span) ** 2
         if self.table:
-            job["first_m"], job["last_m"], job["radius"] = self.table.first_m, self.table.last_m, self.table.radius
-            job["direct_from"] = min(self.direct_from, 1e3) ** 2
+            job["first_m"], job["last_m"], job["radius"] = self.table.first_m, self.table.last_m, self.table.demands.radius
+            job["direct_from"] = self.table.demands.safe_delta**2
         return job
 
 
@@ -69,8 +64,6 @@ class Planner:
 
         if not (self._reference and self._reference.serves(formula, view, size)):
             yield Progress("compile", 0.0)
-            from fractalview.engine.reference import Reference  # shallow views start sooner without GMP
-
             self._reference = None
             self._reference = Reference(formula, view, size)
         reference = self._reference
@@ -78,17 +71,16 @@ class Planner:
         yield Progress("orbit", 0.0)
         yield from reference.extend(lattice, limit)
         real = preferred if accuracy.holds_deltas(preferred, lattice, reference.squeeze) else np.float64
-        yield Progress("table", 0.0)
-        table = yield from reference.table(lattice, real)
 
         if accuracy.resolves_directly(formula, lattice, real):
-            direct_from, gap = 0.0, 2**lattice.grain
-        else:  # delta is at most `span` times the gap between neighbours
-            gap = accuracy.safe_gap(formula, real, reference.squeeze)
-            direct_from, gap = gap * lattice.span * lattice.stretch**2 * float(os.environ.get("FV_D", 1)), gap**formula.power
-        origin = _rough(reference.centre)
-        cycle_gap = min(gap, 2.0**-24) * CYCLE_PIXELS
-        return Plan(variant(real, True), lattice, origin, seed, cycle_gap, table, direct_from, reference.ended)
+            safe = least = 0.0
+        else:
+            safe, least = accuracy.direct_deltas(formula, lattice, real, reference.squeeze)
+        yield Progress("table", 0.0)
+        demands = Demands(real, accuracy.skip_tolerance(lattice), math.ceil(lattice.radius), safe, least)
+        table = yield from reference.table(demands)
+        cycle_gap = max(2**lattice.grain, float(np.finfo(real).eps)) * CYCLE_PIXELS
+        return Plan(variant(real, True), lattice, _rough(reference.centre), seed, cycle_gap, table, reference.ended)
 
 
 def _rough(point: tuple[Decimal, Decimal]) -> complex:

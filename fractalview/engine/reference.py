@@ -3,8 +3,7 @@
 import math
 
 from fractalview.deep.orbit import Orbit
-from fractalview.deep.table import SkipTable, build_table
-from fractalview.engine.accuracy import Real, skip_tolerance
+from fractalview.deep.table import Demands, SkipTable, build_table
 from fractalview.engine.lattice import Lattice
 from fractalview.progress import Work
 from fractalview.scene import Formula, Size, View
@@ -54,19 +53,12 @@ class Reference:
             yield from self._critical.extend(reach, limit + 1)
             self.ended &= self._critical.ended(reach)
 
-    def table(self, lattice: Lattice, real: Real) -> Work[SkipTable]:
-        tolerance, radius, old = skip_tolerance(lattice), math.ceil(lattice.radius), self._table
-        if (
-            old
-            and old.real == real
-            and old.last_m[-1] + 1 == sum(orbit.last + 1 for orbit in self._orbits)
-            and tolerance / 16 <= old.tolerance <= tolerance
-            and radius <= old.radius <= radius + 8
-        ):
-            return old
-        self._table = old = None  # so that two need not fit at once
-        orbits = [orbit.records for orbit in self._orbits]
-        self._table = yield from build_table(self.formula, orbits, tolerance, radius, real)
+    def table(self, demands: Demands) -> Work[SkipTable]:
+        points = sum(orbit.last + 1 for orbit in self._orbits)
+        if self._table and self._table.last_m[-1] + 1 == points and self._table.demands.cover(demands):
+            return self._table
+        self._table = None  # so that two need not fit at once
+        self._table = yield from build_table(self.formula, [orbit.records for orbit in self._orbits], demands)
         return self._table
 
     @property

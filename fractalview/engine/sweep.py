@@ -1,20 +1,17 @@
 """Running a plan over a lattice, in bounded slices."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from fractalview.backends.interface import Backend, Buffer
+from fractalview.deep.table import SkipTable
 from fractalview.engine.lattice import Lattice
 from fractalview.engine.plan import Plan
 from fractalview.kernels.iteration import BLOCK, iteration_program
 from fractalview.lanes import Program
 from fractalview.progress import Progress, Work
 from fractalview.scene import Size
-
-if TYPE_CHECKING:
-    from fractalview.deep.table import SkipTable
 
 Patch = tuple[int, int, int, int]  # left, top, right and bottom
 

@@ -35,10 +35,14 @@ def iterate_directly(variant: Variant, job: Any, pixel: Variables, c: Complex) -
         _escape(variant, pixel, c, burst)
 
 
-def _escape(variant: Variant, pixel: Variables, c: Complex, burst: int) -> None:
-    # The smooth count is the same a few steps past the radius, so z may run on for as long as it stays finite.
+def unchecked_steps(variant: Variant) -> int:
+    """The smooth count is the same a few steps past the radius, so z may run on for as long as it stays finite."""
     room = np.finfo(variant.real).maxexp / 2 / math.log2(ESCAPE_RADIUS)
-    stride = max(1, min(4, int(math.log(room, variant.power))))
+    return max(1, min(4, int(math.log(room, variant.power))))
+
+
+def _escape(variant: Variant, pixel: Variables, c: Complex, burst: int) -> None:
+    stride = unchecked_steps(variant)
     with repeat(constant(burst // stride + 2, np.int32)) as turn:
         inside = pixel.z.norm <= ESCAPE_RADIUS**2
         turn.stop_if(~some(inside))
@@ -49,9 +53,10 @@ def _escape(variant: Variant, pixel: Variables, c: Complex, burst: int) -> None:
 
 
 def _steps(variant: Variant, z: Complex, c: Complex, count: int) -> Complex:
-    for _ in range(count):
-        z = step(variant.family, variant.power, z, c)
-    return z
+    state = Variables(z=z)
+    with repeat(constant(count, np.int32)):
+        state.z = step(variant.family, variant.power, state.z, c)
+    return state.z
 
 
 def in_largest_bulbs(c: Complex) -> Lanes:

@@ -96,8 +96,11 @@ class Variant:
 
 
 def point_record(complex_: np.dtype) -> np.dtype:
-    """Z_m = z * 2^exponent. A pixel there takes the skip named by rung `top - size`, kept from `first` to `last`."""
-    return _record(z=complex_, exponent="i4", top="i4", first="i4", last="i4")
+    """Z_m = z * 2^exponent. From |delta|^2 = `direct_from`, a pixel there may go on alone.
+
+    `ladder` is (top, first, last): a pixel takes the skip named by rung `top - size`, kept from first to last.
+    """
+    return _record(z=complex_, exponent="i4", ladder=("i4", (3,)), direct_from="f4")
 
 
 def crease_record(real: type[np.floating]) -> np.dtype:
@@ -106,15 +109,17 @@ def crease_record(real: type[np.floating]) -> np.dtype:
 
 
 def skip_record(complex_: np.dtype) -> np.dtype:
-    """`length` steps at once: with v = w + kappa(d), delta becomes v (a + f v / 2^level + g(d / 2^radius)) 2^exponent.
+    """`length` steps at once: delta becomes v (a + f v / 2^level + g u) 2^exponent.
 
-    A map such as kappa(d) is kappa d + kappa_bar conj(d). `mirrored` conjugates the result.
+    Here u = d / 2^radius and v = w + (kappa + h u) d. A formula with folds has no h, but has terms in the
+    conjugates of d and u, and `mirrored` conjugates its result.
     """
     return _record(
         a=complex_,
         f=complex_,
         kappa=complex_,
         g=complex_,
+        h=complex_,
         exponent="i4",
         level="i4",
         length="i4",

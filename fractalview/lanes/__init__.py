@@ -5,7 +5,7 @@ emits that kernel's instructions, and `when`, `loop` and `repeat` emit its contr
 `for` is decided at that time, and costs the kernel nothing. This package knows nothing of fractals.
 """
 
-from fractalview.lanes.flow import Variables, loop, repeat, when
+from fractalview.lanes.flow import Scratch, Variables, loop, repeat, when
 from fractalview.lanes.memory import Table
 from fractalview.lanes.program import Program, emit
 from fractalview.lanes.values import Lanes, constant, lane_numbers, maximum, minimum, some, where
@@ -13,6 +13,7 @@ from fractalview.lanes.values import Lanes, constant, lane_numbers, maximum, min
 __all__ = [
     "Lanes",
     "Program",
+    "Scratch",
     "Table",
     "Variables",
     "constant",

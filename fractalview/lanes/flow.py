@@ -27,8 +27,10 @@ class _Slot:
 
     def write(self, number: Lanes | float) -> None:
         # Lanes that were already idle when the variable was made never read it.
-        kept = number if trace.mask is self.mask else where(trace.mask, number, self.read())
-        trace.builder.store(operands(kept, self.read())[0], self.address)
+        self.overwrite(number if trace.mask is self.mask else where(trace.mask, number, self.read()))
+
+    def overwrite(self, number: Lanes | float) -> None:
+        trace.builder.store(operands(number, self.read())[0], self.address)
 
 
 class Variables:
@@ -42,6 +44,13 @@ class Variables:
 
     def __setattr__(self, name: str, value: Any) -> None:
         map_leaves(_Slot.write, self._slots[name], value)
+
+
+class Scratch(Variables):
+    """Variables that idle lanes will never read again, so that assignments need not spare them."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        map_leaves(_Slot.overwrite, self._slots[name], value)
 
 
 @contextmanager
@@ -87,5 +96,16 @@ def repeat(times: Lanes) -> Iterator[Turn]:
     end = trace.builder.append_basic_block("repeated")
     with cgutils.for_range(trace.builder, times.value) as turn:
         yield Turn(Lanes(turn.index, np.int32), end)
+        last = trace.builder.block
+    if not trace.on_gpu:
+        _forbid_unrolling(last.terminator)
     trace.builder.branch(end)
     trace.builder.position_at_end(end)
+
+
+def _forbid_unrolling(branch: ir.Instruction) -> None:
+    """Given a long block, LLVM finishes one register's work before it starts the next, and the packet stalls."""
+    module = trace.builder.module
+    hint = ir.MDValue(module, [module.add_metadata(["llvm.loop.unroll.disable"])], str(len(module.metadata)))
+    hint.operands = (hint, *hint.operands)
+    branch.set_metadata("llvm.loop", hint)

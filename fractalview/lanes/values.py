@@ -74,8 +74,10 @@ class Lanes:
         return self ^ True
 
     def __abs__(self) -> "Lanes":
-        kind = self.value.type
-        name = f"llvm.fabs.{'' if self.shared else f'v{trace.width}'}f{8 * self.dtype.itemsize}"
+        kind, bits = self.value.type, 8 * self.dtype.itemsize
+        name = f"llvm.fabs.{'' if self.shared else f'v{trace.width}'}f{bits}"
+        if trace.on_gpu:
+            name = "__nv_fabsf" if bits == 32 else "__nv_fabs"
         function = cgutils.get_or_insert_function(trace.builder.module, ir.FunctionType(kind, [kind]), name)
         return Lanes(trace.builder.call(function, [self.value]), self.dtype)
 
