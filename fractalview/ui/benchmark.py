@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 import click
-from PySide6.QtCore import QEventLoop
+from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtWidgets import QApplication
 
 from fractalview.scene import Scene, View
@@ -122,7 +122,7 @@ def first_picture(backend: str) -> None:
     application.processEvents()
     click.echo(time.time())
     window.canvas.painted.connect(lambda: click.echo(time.time()))
-    window.canvas.painted.connect(application.quit)
+    window.canvas.painted.connect(application.quit, Qt.ConnectionType.QueuedConnection)
     application.exec()
     worker.stop()
 

@@ -48,7 +48,7 @@ class StatusBar(QStatusBar):
 
 
 class ElidedLabel(QLabel):
-    """Plain text that never widens the window."""
+    """Plain text that never widens the window. It loses its middle, since a remedy comes last."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -56,7 +56,7 @@ class ElidedLabel(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 

@@ -50,16 +50,17 @@ class Window(QMainWindow):
         toolbar.addSeparator()
         self.formula = FormulaControls(toolbar, exploration, self.navigation, self.preview)
         toolbar.addSeparator()
-        self.orientation = OrientationControls(toolbar, exploration, canvas, worker)
-        toolbar.addSeparator()
         self.limit = LimitControls(toolbar, exploration, canvas)
         toolbar.addSeparator()
         self.palettes = PaletteChooser(exploration, canvas)
         toolbar.add_field(self.palettes, "Palette", "Palette (C for the next)")
-        toolbar.add_stretch()
-        self.switch = BackendSwitch(self.backends, canvas)
-        toolbar.addWidget(self.switch)
+        toolbar.addSeparator()
+        self.orientation = OrientationControls(toolbar, exploration, canvas, worker)
         self.addToolBar(toolbar)
+        # On a bar of its own, which a narrow window does not fold away.
+        self.switch, end_bar = BackendSwitch(self.backends, canvas), Toolbar(canvas)
+        end_bar.addWidget(self.switch)
+        self.addToolBar(end_bar)
         add_action(self, "Quit", ["Ctrl+Q", "Ctrl+W"], self.close)
 
     def _lay_out(self) -> None:

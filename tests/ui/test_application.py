@@ -1,8 +1,10 @@
 """Whole processes, since a process has one QApplication and one exit."""
 
 import os
+import shutil
 import subprocess
 import sys
+from ctypes.util import find_library
 
 import pytest
 
@@ -26,8 +28,8 @@ except GpuError as error:
 """
 
 
-def run(set_up="", backend="cpu", **environment):
-    command = [sys.executable, "-c", PROGRAM.format(set_up=set_up, backend=backend)]
+def run(set_up="", backend="cpu", under=(), **environment):
+    command = [*under, sys.executable, "-c", PROGRAM.format(set_up=set_up, backend=backend)]
     environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"} | environment
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=180, check=False)
 
@@ -72,6 +74,16 @@ with_window(act)
     )
     width, height = {1: (301, 201), 1.5: (452, 302), 2: (602, 402)}[scale]
     assert (ended.returncode, ended.stdout) == (0, f"{width} {height} True\n")
+
+
+@pytest.mark.skipif(not (shutil.which("xvfb-run") and find_library("xcb-cursor")), reason="needs Xvfb")
+def test_the_window_paints_on_an_x_server():
+    ended = run(
+        "with_window(lambda self: self.canvas.painted.connect(lambda: QTimer.singleShot(0, self.close)))",
+        under=["xvfb-run", "--auto-servernum"],
+        QT_QPA_PLATFORM="xcb",
+    )
+    assert ended.returncode == 0, ended.stderr
 
 
 def test_demanding_a_missing_gpu_ends_with_the_reason():

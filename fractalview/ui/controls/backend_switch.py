@@ -21,6 +21,7 @@ class BackendSwitch(QWidget):
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(0)
+        row.addStretch()
         for button in self.buttons.values():
             button.setCheckable(True)
             button.setFixedWidth(self.fontMetrics().horizontalAdvance("GPU  (00.0 ms)") + 14)

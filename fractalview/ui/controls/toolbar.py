@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeyEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QLabel, QSizePolicy, QToolBar, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QLabel, QToolBar, QWidget
 
 from fractalview.ui.actions import add_action
 from fractalview.ui.icons import SIDE, line_icon
@@ -45,11 +45,6 @@ class Toolbar(QToolBar):
         if label:
             self.addWidget(QLabel(label, indent=3))
         self.addWidget(field)
-
-    def add_stretch(self) -> None:
-        gap = QWidget()
-        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.addWidget(gap)
 
     def eventFilter(self, field: QObject, event: QEvent) -> bool:
         """A field's events: Enter, Escape or a click on its arrows gives the keyboard back."""
