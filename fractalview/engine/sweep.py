@@ -9,6 +9,7 @@ from fractalview.deep.table import SkipTable
 from fractalview.engine.lattice import Lattice
 from fractalview.engine.plan import Plan
 from fractalview.kernels.iteration import BLOCK, iteration_program
+from fractalview.kernels.records import Variant
 from fractalview.lanes import Program
 from fractalview.progress import Progress, Work
 from fractalview.scene import Size
@@ -29,10 +30,10 @@ class Pool:
         self._backend = backend
         self._waiting, self._survivors, self._counter = backend.buffer(), backend.buffer(), backend.buffer()
 
-    def reserve(self, plan: Plan, pixels: int) -> None:
-        for buffer in (self._waiting, self._survivors):
-            buffer.reserve(pixels * plan.variant.pixel.itemsize)
-        self._counter.reserve(4)
+    def reserve(self, variant: Variant, patch: Patch) -> tuple[int, int]:
+        """Room for every pixel of a patch to wait, and to survive."""
+        size = _places(patch) * variant.pixel.itemsize
+        return self._waiting.reserve(size), self._survivors.reserve(size)
 
     def rounds(self, program: Program, job: np.ndarray, patch: Patch) -> Iterator[int | None]:
         """Yields None between the launches of a round, and after it the number of pixels that are left.
@@ -44,7 +45,7 @@ class Pool:
         job["patch"], job["resumes"] = patch, False
         while count:
             job["count"], job["budget"] = count, budget
-            job["waiting"], job["survivors"] = self._waiting.reserve(0), self._survivors.reserve(0)
+            job["waiting"], job["survivors"] = self.reserve(program.variant, patch)
             job["survivor_count"] = self._counter.write(np.zeros(1, np.int32))
             steps = min(budget, int(job["limit"][0]) + 16) * _cost(program)
             stride = max(1, backend.launch_steps(program) // steps // BLOCK**2) * BLOCK**2
@@ -80,8 +81,6 @@ class Sweeper:
         job["limit"], job["undecided"], job["field"] = limit, np.inf, self.field.reserve(8 * pixels)
         if plan.variant.gradients:
             job["gradients"] = self.gradients.reserve(8 * pixels)
-        for pool in self.pools:
-            pool.reserve(plan, _places(self._patches(lattice.size)[0]))
         if plan.table and plan.table is not self._table:
             self._table = None
             for name, array in plan.table.arrays.items():
@@ -98,6 +97,9 @@ class Sweeper:
         job = yield from self.prepare(plan, plan.lattice, limit)
         program, patches = iteration_program(plan.variant), self._patches(plan.lattice.size)
         unclaimed, done = iter(patches), []
+        yield Progress("memory", 0.0)
+        for pool in self.pools:
+            pool.reserve(plan.variant, patches[0])
 
         def task(pool: Pool, job: np.ndarray) -> Iterator[None]:
             for patch in unclaimed:
