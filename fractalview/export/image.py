@@ -3,9 +3,9 @@
 import time
 from pathlib import Path
 
+from fractalview.atomic import replacing
 from fractalview.engine.renderer import Renderer, Rendering
 from fractalview.errors import FractalviewError
-from fractalview.export.atomic import replacing
 from fractalview.formats import npz, png
 from fractalview.progress import Progress, Work
 from fractalview.scene import Scene, Size
