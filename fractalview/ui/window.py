@@ -5,7 +5,6 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QGridLayout, QMainWindow
 
 from fractalview.ui.actions import add_action
-from fractalview.ui.activity import Activity
 from fractalview.ui.backend_choice import BackendChoice
 from fractalview.ui.canvas import Canvas
 from fractalview.ui.controls.backend_switch import BackendSwitch
@@ -15,9 +14,10 @@ from fractalview.ui.controls.orientation import OrientationControls
 from fractalview.ui.controls.palette import PaletteChooser
 from fractalview.ui.controls.toolbar import Toolbar
 from fractalview.ui.exploration import Exploration
-from fractalview.ui.julia_preview import JuliaPreview, seed_text
-from fractalview.ui.navigation import Navigation
-from fractalview.ui.saving import Saving
+from fractalview.ui.files.saving import Saving
+from fractalview.ui.motion.navigation import Navigation
+from fractalview.ui.overlays.activity import Activity
+from fractalview.ui.overlays.julia_preview import JuliaPreview, seed_text
 from fractalview.ui.status_bar import StatusBar
 from fractalview.ui.worker import Worker
 

@@ -4,7 +4,7 @@ import math
 import pytest
 
 from fractalview.scene import Skew, View
-from fractalview.ui.turning import mirrored, turned
+from fractalview.ui.motion.turning import mirrored, turned
 
 VIEWS = [View(), View(flip=True), View(rotate=70, skew=Skew(5, 20)), View(rotate=200, flip=True, skew=Skew(3, 110))]
 OFFSETS = [0.4, 0.1 + 0.3j]

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QComboBox, QSpinBox
 from fractalview.scene import FAMILIES
 from fractalview.ui.controls.toolbar import Toolbar
 from fractalview.ui.exploration import Exploration
-from fractalview.ui.julia_preview import JuliaPreview
-from fractalview.ui.navigation import Navigation
+from fractalview.ui.motion.navigation import Navigation
+from fractalview.ui.overlays.julia_preview import JuliaPreview
 
 
 class FormulaControls(QObject):

@@ -15,8 +15,8 @@ from fractalview.ui.canvas import Canvas
 from fractalview.ui.controls.toolbar import Toolbar
 from fractalview.ui.exploration import Exploration
 from fractalview.ui.job import Job
-from fractalview.ui.navigation import DEGREES_PER_KEY
-from fractalview.ui.turning import mirrored, with_rotation
+from fractalview.ui.motion.navigation import DEGREES_PER_KEY
+from fractalview.ui.motion.turning import mirrored, with_rotation
 from fractalview.ui.worker import Worker
 
 if TYPE_CHECKING:

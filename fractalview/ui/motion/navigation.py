@@ -10,7 +10,7 @@ from PySide6.QtGui import QMouseEvent, QWheelEvent
 from fractalview.ui.actions import add_action
 from fractalview.ui.canvas import Canvas
 from fractalview.ui.exploration import Exploration
-from fractalview.ui.turning import turned
+from fractalview.ui.motion.turning import turned
 
 WHEEL_NOTCH = 120  # Qt's unit; a high-resolution wheel sends fractions of it
 ZOOM_PER_NOTCH = math.sqrt(2)

@@ -9,7 +9,7 @@ from fractalview.scene import Formula, Scene
 from fractalview.ui.backend_choice import BackendChoice
 from fractalview.ui.canvas import Canvas
 from fractalview.ui.exploration import Exploration
-from fractalview.ui.navigation import Navigation
+from fractalview.ui.motion.navigation import Navigation
 from fractalview.ui.worker import Worker
 
 ITERATIONS = 1000  # an automatic limit would climb, and lag, just where the sets are most interesting

@@ -1,0 +1,1 @@
+"""Moving the view: gestures, and the animations that they start."""
