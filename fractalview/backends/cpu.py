@@ -28,7 +28,7 @@ def vector_bytes() -> int:
 
 
 def packet_width(program: Program) -> int:
-    return int(os.environ.get("FV_W", REGISTERS_A_PACKET)) * vector_bytes() // np.dtype(program.real).itemsize
+    return REGISTERS_A_PACKET * vector_bytes() // np.dtype(program.real).itemsize
 
 
 def compile_kernel(program: Program, width: int) -> Kernel:

@@ -1,14 +1,11 @@
 """Programs as CUDA kernels, one thread a pixel. This is the only module that imports CUDA."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from numpy.typing import DTypeLike
-
-os.environ["NUMBA_CUDA_LOW_OCCUPANCY_WARNINGS"] = "0"  # a frame's last few pixels make a small grid, by design
-
+from cuda.bindings import driver
 from numba import cuda, types
+from numpy.typing import DTypeLike
 
 from fractalview.backends.interface import PADDING_BYTES, Kernel
 from fractalview.errors import GpuError
@@ -28,6 +25,25 @@ def thread_function(program: Program) -> tuple[Callable[..., None], tuple[types.
 
     thread.__qualname__ = name  # its own cache files
     return thread, (program.words, types.int64)
+
+
+class Launcher:
+    """Numba compiles the kernel and the driver launches it: numba would spend 100 us converting the job's words."""
+
+    def __init__(self, program: Program) -> None:
+        function, arguments = thread_function(program)
+        self._compiled = cuda.jit(types.none(*arguments), cache=True)(function)
+        self._handle = driver.CUfunction(int(self._compiled.overloads[arguments].library.get_cufunc().handle))
+        self._words = np.zeros(program.words.count + 1, np.int64)
+        self._addresses = self._words.ctypes.data + 8 * np.arange(self._words.size)
+        self._arguments = self._addresses.ctypes.data
+
+    def __call__(self, job: np.ndarray, first: int, stop: int) -> None:
+        self._words[:-1], self._words[-1] = job.view(np.int64), first
+        grid, block = (-(-(stop - first) // THREADS_A_BLOCK), 1, 1), (THREADS_A_BLOCK, 1, 1)
+        (status,) = driver.cuLaunchKernel(self._handle, *grid, *block, 0, 0, self._arguments, 0)
+        if status != driver.CUresult.CUDA_SUCCESS:
+            raise RuntimeError(status.name)
 
 
 class DeviceBuffer:
@@ -87,13 +103,7 @@ class Gpu:
 
     def kernel(self, program: Program) -> Kernel:
         if program not in self._kernels:
-            function, arguments = thread_function(program)
-            compiled = cuda.jit(types.none(*arguments), cache=True)(function)
-
-            def launch(job: np.ndarray, first: int, stop: int) -> None:
-                blocks = -(-(stop - first) // THREADS_A_BLOCK)
-                compiled[blocks, THREADS_A_BLOCK](tuple(job.view(np.int64).tolist()), first)
-
+            launch = Launcher(program)
             launch(np.zeros(1, program.job), 0, 1)  # the driver loads a kernel at its first launch
             cuda.synchronize()
             self._kernels[program] = launch

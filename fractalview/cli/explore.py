@@ -12,7 +12,11 @@ from fractalview.scene import Scene
 @takes_scene
 @backend_option
 def explore(scene: Scene, backend: str) -> None:
-    """Open the window. The word `explore` may be left out."""
+    """Open the window. The word `explore` may be left out.
+
+    With no file and no scene option, it returns to the view that it last showed.
+    """
     from fractalview.ui import launch
 
-    sys.exit(launch(scene, backend))
+    given = {name for name, value in click.get_current_context().params.items() if value is not None}
+    sys.exit(launch(scene if given - {"backend"} else None, backend, hold_limit="iterations" in given))

@@ -14,7 +14,7 @@ from numba.extending import register_jitable
 from fractalview.deep.orbit import ABS, NEGATE, point_of, power_of_two
 
 NO_LIMIT = 2**20  # a level that no delta reaches
-MOST_GAIN = 2.0**30  # keeps kappa(d) inside float32
+MOST_GAIN = 2.0**50  # keeps kappa(d) inside float32
 
 JOINT = np.dtype(
     [

@@ -21,6 +21,7 @@ GUARD_BITS = 32  # rounding stays this far below the gap between neighbouring pi
 SPARE_BITS = 48  # and this much further, so that the view can zoom in on the same orbit
 ATTRACTED = -64.0  # log2 of the derivative at which a critical orbit has settled on a cycle
 FOLLOWED = 53  # a pixel that iterates z itself has left the orbit before its tension is this high
+HOT = 10  # about log2 of how much delta grows between its last skip and z's own size
 BYTES_A_POINT = 200  # with its share of the skip table, and of the copies made on the way there
 SLICE_NANOSECONDS = 10_000_000
 
@@ -31,6 +32,8 @@ STATE = np.dtype(
         ("growth", "f8"),  # log2 |dZ_M / dZ_first|
         ("size", "f8"),  # log2 |Z_M|
         ("tension", "f8"),  # the most that `growth` has exceeded `size`
+        ("close_calls", "f8"),  # the recent points whose own excess came within HOT of that
+        ("most_close_calls", "f8"),
         ("squeeze", "f8"),  # the sum of 1 / |dZ_m / dZ_first|, up to the last m at which that was below 1
         ("pending", "f8"),  # and since
         ("bits", "i8"),
@@ -76,6 +79,11 @@ class Orbit:
     def squeeze(self) -> float:
         """How much the orbit's slow passages magnify rounding errors: about 1 unless it has some."""
         return max(1.0, float(self._state["squeeze"][0]))
+
+    @property
+    def roundings(self) -> float:
+        """Roughly the most steps and skips that a pixel makes while its delta is still small."""
+        return max(1.0, float(self._state["most_close_calls"][0]))
 
     @property
     def work(self) -> float:
@@ -150,7 +158,7 @@ def advance(
         if state["last"] == stop or _ended(state, critical, reach, floor):
             return
         if state["last"] or not critical:
-            state["tension"] = max(state["tension"], state["growth"] - state["size"])
+            _note_tension(state)
             state["growth"] += math.log2(power) + (power - 1) * state["size"]
         if state["growth"] < 20 and state["tension"] < FOLLOWED:
             state["pending"] += 2.0 ** -max(state["growth"], ATTRACTED)
@@ -191,6 +199,15 @@ def advance(
         gmp.add(x, u, a)
         gmp.add(y, v, b)
         state["last"] += 1
+
+
+@register_jitable
+def _note_tension(state: np.void) -> None:
+    rise = state["growth"] - state["size"] - state["tension"]
+    if rise > -HOT:
+        state["close_calls"] = state["close_calls"] * HOT / (HOT + max(rise, 0)) + 1
+        state["most_close_calls"] = max(state["most_close_calls"], state["close_calls"])
+        state["tension"] += max(rise, 0)
 
 
 @register_jitable

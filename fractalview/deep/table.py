@@ -15,6 +15,7 @@ from fractalview.progress import Progress, Work
 from fractalview.scene import Fold, Formula
 
 SLICE_POINTS = 1_000_000
+NO_MINIBROT = (4 + 0j, 0j)
 
 
 class Demands(NamedTuple):
@@ -43,6 +44,7 @@ class SkipTable:
     first_m: int
     last_m: tuple[int, int]
     demands: Demands
+    minibrot: tuple[complex, complex]
 
 
 def build_table(formula: Formula, orbits: list[np.ndarray], demands: Demands) -> Work[SkipTable]:
@@ -74,7 +76,19 @@ def build_table(formula: Formula, orbits: list[np.ndarray], demands: Demands) ->
         "rungs": _raise_ladders(joints, points),
         "skips": _as_skips(joints, complex_),
     }
-    return SkipTable(arrays, starts[-2], (starts[1] - 1, starts[-1] - 1), demands)
+    minibrot = _minibrot(joints, orbits[0], radius)
+    return SkipTable(arrays, starts[-2], (starts[1] - 1, starts[-1] - 1), demands, minibrot)
+
+
+def _minibrot(joints: np.ndarray, orbit: np.ndarray, radius: int) -> tuple[complex, complex]:
+    """At power 2, a skip over the whole orbit takes u = a z to u^2 + c'. This is c' at d = 0, and its slope."""
+    z, exponent = point_of(orbit[-1])
+    for skip in joints[(joints["start"] == 0) & (joints["length"] == orbit.size - 1)]:
+        a, scale = complex(skip["a"]), int(skip["exponent"])
+        visible = scale + exponent < 10 and 2 * scale + radius < 10
+        if visible and skip["size"] + 2 * scale >= 2:
+            return a * z * 2.0 ** int(scale + exponent), a * a * complex(skip["kappa"]) * 2.0 ** (2 * scale + radius)
+    return NO_MINIBROT
 
 
 @njit(nogil=True, cache=True)
@@ -86,7 +100,7 @@ def fill_points(records: np.ndarray, points: np.ndarray, plain: np.ndarray, powe
         point = points[m]
         point["z"], point["exponent"], plain[m] = z, exponent, z * power_of_two(exponent)
         size = modulus(plain[m])
-        near_zero = size <= 4 * safe or m == records.size - 1
+        near_zero = size <= safe or m == records.size - 1
         enough = safe if near_zero else min(safe, max(least, enough / (power * size ** (power - 1))))
         point["direct_from"] = enough * enough
 

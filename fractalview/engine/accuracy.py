@@ -15,7 +15,8 @@ from fractalview.scene import Formula
 Real = type[np.floating]
 
 ROUNDINGS_A_PIXEL = 400  # neighbouring pixels must differ by this many rounding errors of a number near 1
-SKIP_ERROR = 2.0**-9  # in pixels
+SKIP_ERROR, DELTA_ERROR = 0.002, 0.008  # in pixels
+NEAREST_PASS = 2  # in pixels; closer than this to a nucleus lies its own minibrot, or chaos
 
 
 def forced_type() -> Real | None:
@@ -40,10 +41,10 @@ def resolves_directly(formula: Formula, lattice: Lattice, real: Real) -> bool:
 def safe_gap(formula: Formula, real: Real, squeeze: float) -> float:
     """The gap between neighbouring pixels' z from which plain iteration is right, with no help from c.
 
-    An orbit may yet pass within a pixel of 0, which raises the gap to the formula's power.
+    An orbit may yet pass within a few pixels of 0, which raises the gap to the formula's power.
     """
     least = _least_gap(real) * squeeze
-    worst = least ** (1 / formula.power)
+    worst = (least / (formula.power * NEAREST_PASS ** (formula.power - 1))) ** (1 / formula.power)
     return min(worst, least * _critical_sensitivity(formula)) if formula.julia else worst
 
 
@@ -69,7 +70,7 @@ def direct_deltas(formula: Formula, lattice: Lattice, real: Real, squeeze: float
 
 def _rounded_span(lattice: Lattice) -> float:
     """Delta is at most this many times the gap between neighbours. Rounding lets a table serve nearby views."""
-    return 2.0 ** math.ceil(math.log2(max(lattice.span, 256) * lattice.stretch**2))
+    return 2.0 ** (math.ceil(2 * math.log2(max(lattice.span, 256) * lattice.stretch**2)) / 2)
 
 
 def skip_tolerance(lattice: Lattice) -> float:
@@ -77,6 +78,7 @@ def skip_tolerance(lattice: Lattice) -> float:
     return SKIP_ERROR / _rounded_span(lattice)
 
 
-def holds_deltas(real: Real, lattice: Lattice, squeeze: float) -> bool:
-    """Whether differences from the reference are right in this type."""
-    return lattice.span * lattice.stretch**2 * math.sqrt(squeeze) * _least_gap(real) < float(os.environ.get("FV_H", 1))
+def holds_deltas(formula: Formula, lattice: Lattice, real: Real, roundings: float) -> bool:
+    """Whether differences from the reference are right in this type. Their relative errors add up as a random walk."""
+    relative = 2.5 * float(np.finfo(real).epsneg) * (formula.power - 1) * math.sqrt(roundings)
+    return relative * lattice.span * lattice.stretch**2 < DELTA_ERROR

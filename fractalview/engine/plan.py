@@ -10,6 +10,7 @@ from fractalview.deep.table import Demands, SkipTable
 from fractalview.engine import accuracy
 from fractalview.engine.lattice import Lattice
 from fractalview.engine.reference import Reference
+from fractalview.kernels.iteration import iteration_program
 from fractalview.kernels.records import Variant
 from fractalview.progress import Progress, Work
 from fractalview.scene import Formula, Size, View
@@ -30,13 +31,14 @@ class Plan:
 
     def job(self, lattice: Lattice) -> np.ndarray:
         """The arguments that do not depend on the processor."""
-        job = np.zeros(1, self.variant.job)
+        job = np.zeros(1, iteration_program(self.variant).job)
         job["middle"] = complex(lattice.size.width - 1, lattice.size.height - 1) / 2
         job["across"], job["down"], job["shift"], job["scale"] = lattice.across, lattice.down, lattice.shift, lattice.scale
         job["origin"], job["seed"], job["field_pitch"] = self.origin, self.seed, lattice.size.width
         job["cycle_gap"], job["return_gap"] = self.cycle_gap**2, (CYCLE_PIXELS / self.lattice.span) ** 2
         if self.table:
             job["first_m"], job["last_m"], job["radius"] = self.table.first_m, self.table.last_m, self.table.demands.radius
+            job["minibrot"] = self.table.minibrot
             job["direct_from"] = self.table.demands.safe_delta**2
         return job
 
@@ -70,7 +72,7 @@ class Planner:
         lattice = reference.lattice(view, size)
         yield Progress("orbit", 0.0)
         yield from reference.extend(lattice, limit)
-        real = preferred if accuracy.holds_deltas(preferred, lattice, reference.squeeze) else np.float64
+        real = preferred if accuracy.holds_deltas(formula, lattice, preferred, reference.roundings) else np.float64
 
         if accuracy.resolves_directly(formula, lattice, real):
             safe = least = 0.0

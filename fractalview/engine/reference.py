@@ -40,6 +40,10 @@ class Reference:
     def squeeze(self) -> float:
         return max(orbit.squeeze for orbit in self._orbits)
 
+    @property
+    def roundings(self) -> float:
+        return max(orbit.roundings for orbit in self._orbits)
+
     def extend(self, lattice: Lattice, limit: int) -> Work[None]:
         """As far as these pixels can need. They go one step past the limit, to see whether the last one escaped."""
         reach = lattice.grain + math.log2(lattice.span)

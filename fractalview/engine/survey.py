@@ -13,10 +13,9 @@ from fractalview.scene import MOST_ITERATIONS, CountRange, Size
 
 SIZE = Size(64, 48)
 SAMPLES = SIZE.width * SIZE.height
-LEAST_LIMIT = 10_000
-# Finer detail than the sample meets is slower still. Room for it costs little while few pixels are undecided.
-MARGIN, COSTLY_MARGIN = 16, 2
-PATIENCE = 16  # undecided pixels go on to this many times the highest count that has escaped
+LEAST_LIMIT = 5000
+MARGIN = 16  # finer detail than the sample meets is slower still; room for it costs little once the rest is decided
+CHEAP_STEPS = 200  # for each pixel of the picture
 MOST_ROUNDS = 150  # where nothing at all resolves: some 2^24 steps
 
 
@@ -28,8 +27,8 @@ class Survey:
 
     @property
     def limit(self) -> int:
-        margin = MARGIN if self.undecided < 0.01 else COSTLY_MARGIN
-        needed = max(LEAST_LIMIT, margin * self.escaped[-1] if self.escaped.size else self.reached)
+        decided = self.escaped.size and self.undecided == 0
+        needed = max(LEAST_LIMIT, MARGIN * self.escaped[-1] if decided else self.reached)
         decade = 10 ** int(math.log10(needed))
         return min(MOST_ITERATIONS, next(decade * step for step in (1, 2, 5, 10) if decade * step >= needed))
 
@@ -40,6 +39,14 @@ class Survey:
         low, middle = self.escaped[[self.escaped.size // 100, self.escaped.size // 2]]
         return CountRange(round(float(low), 4), round(max(float(middle - low), 4.0), 4))
 
+    @property
+    def worth_more(self) -> bool:
+        """Whether to go on with the undecided pixels. Some, such as the Burning Ship's chaotic ones, never decide."""
+        if not self.escaped.size or self.undecided * self.reached < max(CHEAP_STEPS, self.escaped.mean()):
+            return True
+        lately = np.count_nonzero(self.escaped > self.reached / 4)
+        return lately > min(0.25 * self.undecided * SAMPLES, 0.01 * self.escaped.size)
+
 
 def survey(sweeper: Sweeper, plan: Plan, limit: int, automatic: bool) -> Work[Survey]:
     """Iterate the sample to `limit`. If `automatic`, stop once going on no longer resolves it."""
@@ -48,14 +55,19 @@ def survey(sweeper: Sweeper, plan: Plan, limit: int, automatic: bool) -> Work[Su
     field, pool = sweeper.field.read(np.float64, SAMPLES), sweeper.pools[0]
     field[:] = np.nan
     reached = rounds = 0
+
+    def so_far() -> Survey:
+        return Survey(np.sort(field[np.isfinite(field)]), np.count_nonzero(np.isnan(field)) / SAMPLES, reached)
+
     yield Progress("limit", 0.0)
     for left in pool.rounds(iteration_program(plan.variant), job, (0, 0, *SIZE)):
         if left and automatic:
             reached, rounds = int(pool.waiting(plan, left)["n"].min()), rounds + 1
-            highest = field.max(where=np.isfinite(field), initial=0)
-            if rounds > MOST_ROUNDS or (highest and reached > (PATIENCE if left > 1 else 1) * max(highest, 64)):
-                break
-        yield Progress("limit", 1 - float(np.isnan(field).mean()))
-    else:
-        reached = limit if np.isnan(field).any() else reached
-    return Survey(np.sort(field[np.isfinite(field)]), float(np.isnan(field).mean()), reached)
+            if rounds > MOST_ROUNDS or not so_far().worth_more:
+                return so_far()
+        if left:
+            yield Progress("limit", 1 - left / SAMPLES)
+        elif left is None:
+            yield Progress("limit", 0.0)
+    reached = limit if np.isnan(field).any() else reached
+    return so_far()

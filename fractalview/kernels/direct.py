@@ -59,8 +59,9 @@ def _steps(variant: Variant, z: Complex, c: Complex, count: int) -> Complex:
     return state.z
 
 
-def in_largest_bulbs(c: Complex) -> Lanes:
-    """Whether c is in the Mandelbrot set's main cardioid, or in the disc of period 2."""
-    from_cusp = Complex(c.re - 0.25, c.im)
+def in_largest_bulbs(c: Complex, share: float = 1.0) -> Lanes:
+    """Whether c is in the Mandelbrot set's main cardioid or its disc of period 2, each shrunk to `share` of its size."""
+    from_cusp = Complex(c.re - share / 4, c.im)
     q = from_cusp.norm
-    return (q * (q + from_cusp.re) < 0.25 * c.im * c.im) | (Complex(c.re + 1, c.im).norm < 1 / 16)
+    in_cardioid = q * (q + from_cusp.re * share) < c.im * c.im * (share**2 / 4)
+    return in_cardioid | (Complex(c.re + 1, c.im).norm < (share / 4) ** 2)

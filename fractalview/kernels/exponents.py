@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fractalview.lanes import Lanes, maximum, minimum
+from fractalview.lanes import Lanes, maximum
 from fractalview.lanes.complexes import Complex
 
 # The exponent of zero. It lies below any zoom's, and 16 times it still fits in 32 bits.
@@ -16,9 +16,7 @@ def power_of_two(exponent: Lanes, real: np.dtype) -> Lanes:
     """2^exponent, or 0 below the type's range. The exponent must not be above it."""
     info = np.finfo(real)
     biased = maximum(exponent + (info.maxexp - 1), 0)
-    # A float64's exponent lies in its upper half, so the work stays in 32 bits until the last moment.
-    upper = biased << info.nmant % 32
-    return (upper if info.bits == 32 else upper.astype(np.int64) << 32).view(real)
+    return (biased.astype(f"i{real.itemsize}") << info.nmant).view(real)
 
 
 def exponent_of(positive: Lanes) -> Lanes:
@@ -48,12 +46,16 @@ class Wide:
         return self.mantissa.plain.re.dtype
 
     def in_units(self, exponent: Lanes | int) -> Complex:
-        """The number as a multiple of 2^exponent."""
-        gap = minimum(self.exponent - exponent, np.finfo(self.real).maxexp - 2)
-        return self.mantissa * power_of_two(gap, self.real)
+        """The number as a multiple of 2^exponent, which it must not dwarf."""
+        return self.mantissa * power_of_two(self.exponent - exponent, self.real)
+
+    @property
+    def size(self) -> Lanes:
+        """The whole part of log2 of its larger part."""
+        z = self.mantissa.plain
+        return self.exponent + exponent_of(maximum(abs(z.re), abs(z.im)))
 
     def normalised(self) -> "Wide":
         """With the mantissa's larger part from 1 to 2."""
-        z = self.mantissa.plain
-        excess = exponent_of(maximum(abs(z.re), abs(z.im)))
-        return Wide(self.mantissa * power_of_two(-excess, self.real), maximum(self.exponent + excess, ZERO_EXPONENT))
+        size = self.size
+        return Wide(self.in_units(size), maximum(size, ZERO_EXPONENT))

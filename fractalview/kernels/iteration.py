@@ -1,5 +1,6 @@
 """A pixel's life: it starts or resumes, spends a slice, and then gives its smooth count or waits for another."""
 
+import functools
 import math
 from typing import Any
 
@@ -16,6 +17,7 @@ from fractalview.lanes.trees import refilled
 BLOCK = 8  # a patch is numbered in squares of this side, so that a packet's pixels are neighbours
 
 
+@functools.cache
 def iteration_program(variant: Variant) -> Program:
     return Program(iterate, variant, variant.job, variant.real)
 
@@ -45,7 +47,7 @@ def iterate(variant: Variant, job: Any, first: Lanes) -> None:
         d = Wide(_offset(variant, job, pixel.column, pixel.row), job.scale)
         point = d.in_units(0) + job.origin
         with when(job.resumes == 0):
-            _start(variant, pixel, d, point)
+            _start(variant, job, pixel, d, point)
         if variant.perturbed:
             Follower(variant, job, pixel, d.normalised()).run()
         with when(pixel.stage == Stage.DIRECT):
@@ -84,13 +86,18 @@ def _constant_like(z: Complex) -> Complex:
     return refilled(z, iter(lambda: constant(0, z.plain.re.dtype), None))
 
 
-def _start(variant: Variant, pixel: Variables, d: Wide, point: Complex) -> None:
+def _start(variant: Variant, job: Any, pixel: Variables, d: Wide, point: Complex) -> None:
     if variant.julia and variant.perturbed:
         pixel.z, pixel.exponent = d.normalised().mantissa, d.normalised().exponent
     elif variant.julia:
         pixel.z = point
-    elif variant.family.holomorphic and variant.power == 2 and not variant.perturbed:
-        with when(in_largest_bulbs(point.plain)):
+    elif variant.family.holomorphic and variant.power == 2:
+        if variant.perturbed:  # a minibrot is a copy only to a part in a thousand, so keep clear of its edge
+            origin, slope = job.minibrot
+            inside = in_largest_bulbs(d.in_units(job.radius).plain.times_plus(slope, origin), share=15 / 16)
+        else:
+            inside = in_largest_bulbs(point.plain)
+        with when(inside):
             pixel.stage = Stage.INTERIOR
 
 

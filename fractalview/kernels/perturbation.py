@@ -5,16 +5,14 @@ from typing import Any
 import numpy as np
 
 from fractalview.kernels.direct import unchecked_steps
-from fractalview.kernels.exponents import Wide, power_of_two
+from fractalview.kernels.exponents import ZERO_EXPONENT, Wide, power_of_two
 from fractalview.kernels.records import ESCAPE_RADIUS, Stage, Variant, crease_record, point_record, skip_record
 from fractalview.kernels.steps import Crease, perturbed_step
 from fractalview.lanes import Lanes, Scratch, Table, Variables, constant, loop, maximum, minimum, when, where
 from fractalview.lanes.complexes import Complex
 
-# What each costs against a slice's budget of direct steps.
-SKIP_COST, PLAIN_COST = 16, 4
-# Packets are at their most alike before they are first regrouped, so even a short slice sees most skips done.
-LEAST_FUEL = 2048
+TURN_COST = 16  # a turn is a skip or a few plain steps; this is its share of a slice's budget of direct steps
+LEAST_TURNS = 32  # packets are at their most alike before they are first regrouped
 # Plain floats hold a delta down to 2^FLOOR. A pixel takes to them a little above that, so that it cannot dither.
 FLOOR, MARGIN = -48, 4
 TURNS_A_CYCLE_TEST = 8
@@ -25,23 +23,26 @@ class Follower:
 
     def __init__(self, variant: Variant, job: Any, pixel: Variables, d: Wide) -> None:
         self._variant, self._job, self._pixel, self._d = variant, job, pixel, d
+        self._share = d.in_units(job.radius)
         self._zero = constant(0, np.int32)
+        self._most_turns = maximum(job.budget // TURN_COST, LEAST_TURNS)
+        # A slice counts in 32 bits. The last step allowed is one past the limit, to see whether that one escaped.
+        self._most_steps = minimum(job.limit + 1 - pixel.n, 2**30).astype(np.int32)
         self._state = Variables(
-            fuel=maximum(job.budget, LEAST_FUEL),
-            turns=self._zero,
-            landmark=Wide(pixel.z.plain, self._zero),
-            landmark_m=self._zero - 1,
+            turns=self._zero, steps=self._zero, landmark=Wide(pixel.z.plain, self._zero), landmark_m=self._zero - 1
         )
 
     def run(self) -> None:
-        with loop(lambda: self._may_go_on(self._pixel.stage < Stage.DIRECT)):
-            with loop(lambda: self._may_go_on(self._pixel.stage == Stage.SKIPPING)):
+        pixel = self._pixel
+        with loop(lambda: self._may_go_on() & (pixel.stage < Stage.DIRECT)):
+            with loop(lambda: self._may_go_on() & (pixel.stage == Stage.SKIPPING)):
                 self._skip()
-            with when(self._may_go_on(self._pixel.stage == Stage.PERTURBING)):
+            with when(self._may_go_on() & (pixel.stage == Stage.PERTURBING)):
                 self._step_plainly()
+        pixel.n += self._state.steps.astype(np.int64)
 
-    def _may_go_on(self, in_stage: Lanes) -> Lanes:
-        return in_stage & (self._state.fuel > 0) & (self._pixel.n <= self._job.limit)
+    def _may_go_on(self) -> Lanes:
+        return (self._state.turns < self._most_turns) & (self._state.steps < self._most_steps)
 
     def _skip(self) -> None:
         """One exact step, and with it as many more as the table allows a delta of this size."""
@@ -62,31 +63,29 @@ class Follower:
         exponent = delta.exponent + (variant.power - 1) * unit
         creases = self._crease(m, 0, delta.exponent), self._crease(m, 2, exponent)
         w = Wide(perturbed_step(variant.family, variant.power, reference, z, delta.mantissa, *creases), exponent)
-        w = w.normalised()
-        size = w.exponent if variant.julia else maximum(w.exponent, self._d.exponent)
+        size = maximum(w.size, ZERO_EXPONENT if variant.julia else self._d.exponent)
         chosen = Table(job.rungs, np.int32)[minimum(maximum(top - size, first), last)]
 
         # Skip 0 is the exact step alone, which plain floats make for less.
-        leaving = (chosen == 0) & (w.exponent > FLOOR + MARGIN)
+        leaving = (chosen == 0) & (w.size > FLOOR + MARGIN)
         with when(leaving):
             small = delta.in_units(0)
             alone = small.norm.astype(np.float32) >= where(rebasing, start.direct_from, point.direct_from)
             pixel.z, pixel.m = where(alone, whole.in_units(0), small), m
             pixel.stage = where(alone, constant(Stage.DIRECT, np.int32), Stage.PERTURBING)
         with when(~leaving):
-            skip = Table(job.skips, skip_record(variant.complex))[chosen]
-            landed = self._applied(skip, w, size)
-            pixel.z, pixel.exponent, pixel.m = landed.mantissa, landed.exponent, m + skip.length
-            pixel.n += skip.length.astype(np.int64)
-            self._state.fuel -= SKIP_COST
-            self._look_for_cycle(landed, m + skip.length)
+            for skip in Table(job.skips, skip_record(variant.complex)).visit(chosen):
+                landed = self._applied(skip, w, size)
+                pixel.z, pixel.exponent, pixel.m = landed.mantissa, landed.exponent, m + skip.length
+                self._state.steps += skip.length
+            self._end_turn(Wide(pixel.z, pixel.exponent), pixel.m)
 
     def _applied(self, skip: Any, w: Wide, size: Lanes) -> Wide:
         variant = self._variant
-        v, slope = w.mantissa, skip.a
+        v, slope = w.in_units(size), skip.a
         if not variant.julia:
-            d, share = self._d.in_units(size), self._d.in_units(self._job.radius)
-            v, slope = w.in_units(size), share.times_plus(skip.g, slope)
+            d, share = self._d.in_units(size), self._share
+            slope = share.times_plus(skip.g, slope)
             if variant.family.holomorphic:
                 v = d.times_plus(share.times_plus(skip.h, skip.kappa), v)
             else:
@@ -100,26 +99,24 @@ class Follower:
 
     def _step_plainly(self) -> None:
         """Single steps in plain floats, for a delta too large to skip."""
-        variant, job, pixel, state = self._variant, self._job, self._pixel, self._state
+        variant, pixel = self._variant, self._pixel
         # In float32 a higher power of a small z underflows at once, so there every step must be tested.
         stride = unchecked_steps(variant) if variant.power == 2 or variant.real == np.float64 else 1
-        allowed = minimum(job.limit + 1 - pixel.n, (state.fuel // PLAIN_COST + 1).astype(np.int64)).astype(np.int32)
         d = self._d.in_units(0)
-        run = Scratch(delta=pixel.z, m=pixel.m, steps=self._zero)
-        plainly = Variables(going=constant(True, bool))
+        run, plainly = Scratch(delta=pixel.z, m=pixel.m), Variables(going=constant(True, bool))
         with loop(lambda: plainly.going & (pixel.stage == Stage.PERTURBING)):
-            for turn in range(stride):
+            for index in range(stride):
                 z, w, m = self._plain_step(run.delta, run.m)
-                if turn == 0:
-                    alone = (run.delta.norm > job.direct_from) | (z.norm > ESCAPE_RADIUS**2)
+                if index == 0:
+                    alone = (run.delta.norm > self._job.direct_from) | (z.norm > ESCAPE_RADIUS**2)
                     tiny = w.norm < 4.0**FLOOR
-                    with when(alone | tiny | (run.steps >= allowed)):
+                    with when(alone | tiny | ~self._may_go_on()):
                         self._leave_plain_steps(run, z, alone, tiny)
                         plainly.going = False
                 run.delta, run.m = w if variant.julia else w + d, m + 1
-            run.steps += stride
             with when(plainly.going):
-                self._look_for_cycle(Wide(run.delta, self._zero), run.m)
+                self._state.steps += stride
+                self._end_turn(Wide(run.delta, self._zero), run.m)
 
     def _plain_step(self, delta: Complex, m: Lanes) -> tuple[Complex, Complex, Lanes]:
         """z, the next delta before d is added, and m after any rebase."""
@@ -134,8 +131,6 @@ class Follower:
     def _leave_plain_steps(self, run: Scratch, z: Complex, alone: Lanes, tiny: Lanes) -> None:
         pixel = self._pixel
         pixel.z, pixel.m = run.delta, run.m
-        pixel.n += run.steps.astype(np.int64)
-        self._state.fuel -= (run.steps + 1) * PLAIN_COST
         with when(alone):
             pixel.z, pixel.stage = z, Stage.DIRECT
         with when(tiny & ~alone):
@@ -146,16 +141,17 @@ class Follower:
         critical, other = self._job.last_m
         return (m == critical) | (m == other) if self._variant.julia else m == critical
 
-    def _look_for_cycle(self, delta: Wide, m: Lanes) -> None:
-        """Z + delta has lost the detail, so look for the same delta at the same point. The landmark moves ever later."""
+    def _end_turn(self, delta: Wide, m: Lanes) -> None:
+        """Now and then, look for a cycle. Z + delta has lost the detail, so it must be the same delta at the same m."""
         state = self._state
         turns = state.turns = state.turns + 1
         with when(turns & TURNS_A_CYCLE_TEST - 1 == 0):
             now = delta.mantissa.plain
-            gap = (state.landmark.in_units(delta.exponent) - now).norm
+            then = Wide(state.landmark.mantissa, minimum(state.landmark.exponent, delta.exponent + 100))
+            gap = (then.in_units(delta.exponent) - now).norm
             with when((m == state.landmark_m) & (gap < self._job.return_gap * now.norm)):
                 self._pixel.stage = Stage.INTERIOR
-            with when(turns & turns - 1 == 0):
+            with when(turns & turns - 1 == 0):  # Brent's method
                 state.landmark, state.landmark_m = Wide(now, delta.exponent), m
 
     def _crease(self, m: Lanes, first: int, unit: Lanes) -> Crease:

@@ -1,7 +1,9 @@
 """What the host and the iteration kernel agree on: its variants, and the layout of all that it reads."""
 
 import enum
+import functools
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,10 +22,11 @@ class Stage(enum.IntEnum):
     INTERIOR = 4
 
 
-def _record(**fields: object) -> np.dtype:
+def _record(**fields: Any) -> np.dtype:
     """Padded to a multiple of 16 bytes, the widest load of a GPU."""
-    packed = np.dtype(list(fields.items()), align=True)  # type: ignore[arg-type]
-    return np.dtype({"names": list(fields), "formats": list(fields.values()), "itemsize": -(-packed.itemsize // 16) * 16}, align=True)  # type: ignore[call-overload]
+    packed = np.dtype(list(fields.items()), align=True)
+    layout: Any = {"names": list(fields), "formats": list(fields.values()), "itemsize": -(-packed.itemsize // 16) * 16}
+    return np.dtype(layout, align=True)
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Variant:
     def complex(self) -> np.dtype:
         return np.result_type(self.real, np.complex64)
 
-    @property
+    @functools.cached_property
     def pixel(self) -> np.dtype:
         """A pixel that waits for its next slice."""
         z = (self.real, (2 + 2 * self.directions,))
@@ -68,6 +71,7 @@ class Variant:
             shift=complex_,
             origin=complex_,  # the point of the plane that this is measured from
             seed=complex_,
+            minibrot=(complex_, (2,)),  # the first plus the second times d / 2^radius is c in the minibrot's own plane
             cycle_gap=real,  # the squared distance at which z has come back to itself
             return_gap=real,  # the same at a rebase, as a share of |z|^2
             direct_from=real,  # |delta|^2 from which z alone is accurate enough
@@ -95,6 +99,7 @@ class Variant:
         )
 
 
+@functools.cache
 def point_record(complex_: np.dtype) -> np.dtype:
     """Z_m = z * 2^exponent. From |delta|^2 = `direct_from`, a pixel there may go on alone.
 
@@ -103,11 +108,13 @@ def point_record(complex_: np.dtype) -> np.dtype:
     return _record(z=complex_, exponent="i4", ladder=("i4", (3,)), direct_from="f4")
 
 
+@functools.cache
 def crease_record(real: type[np.floating]) -> np.dtype:
     """The parts of Z_m before its first fold and before its second. One can be far smaller than another."""
     return _record(parts=(real, (4,)), exponents=("i4", (4,)))
 
 
+@functools.cache
 def skip_record(complex_: np.dtype) -> np.dtype:
     """`length` steps at once: delta becomes v (a + f v / 2^level + g u) 2^exponent.
 

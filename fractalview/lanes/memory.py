@@ -1,5 +1,6 @@
 """Reading and writing arrays from a kernel. A numpy dtype gives the layout, to the host and the kernel alike."""
 
+import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
@@ -11,6 +12,7 @@ from numba.core import cgutils
 from numpy.typing import DTypeLike
 
 from fractalview.lanes.complexes import Complex
+from fractalview.lanes.flow import Scratch
 from fractalview.lanes.trace import trace
 from fractalview.lanes.trees import leaves
 from fractalview.lanes.values import INDEX, Lanes, constant, machine_type, mask_bits, some, where
@@ -48,7 +50,26 @@ class Table:
         self._bytes = trace.builder.inttoptr(address.value, ir.IntType(8).as_pointer(self._space))
 
     def __getitem__(self, index: Lanes) -> Any:
-        return assemble(self._dtype, iter(self._load(index) if index.shared else self._gather(index)))
+        if index.shared:
+            return assemble(self._dtype, iter(self._load(index)))
+        found = Scratch(numbers=tuple(constant(0, kind) for _, kind in self._layout))
+        for numbers in self._either_way(index):
+            found.numbers = tuple(numbers)
+        return assemble(self._dtype, iter(found.numbers))
+
+    def visit(self, index: Lanes) -> Iterator[Any]:
+        """`for record in table.visit(index)` is `record = table[index]`, with a faster body where lanes share it."""
+        for numbers in [self._load(index)] if index.shared else self._either_way(index):
+            yield assemble(self._dtype, iter(numbers))
+
+    def _either_way(self, index: Lanes) -> Iterator[list[Lanes]]:
+        """Neighbouring pixels mostly want the same record. This yields once in that branch, and once in the other."""
+        leader = Lanes(trace.builder.extract_element(index.value, _lowest_bit(_active_bits())), index.dtype)
+        with trace.builder.if_else(some(index != leader).value) as (scattered, together):
+            with together:
+                yield self._load(leader)
+            with scattered:
+                yield self._gather(index if trace.mask is None else where(trace.mask, index, leader))
 
     def __setitem__(self, index: Lanes, record: Any) -> None:
         with _each_active_lane([index, *leaves(record)]) as (place, *numbers):
@@ -93,23 +114,24 @@ class Table:
             trace.builder.store(number.value, self._pointer(index, at, machine_type(kind)), align=self._alignment(at))
 
     def _gather(self, index: Lanes) -> list[Lanes]:
+        """Loads each lane's record in pieces as wide as they come, and transposes those."""
         builder = trace.builder
-        leader = Lanes(builder.extract_element(index.value, _lowest_bit(_active_bits())), index.dtype)
-        slots = [cgutils.alloca_once(builder, ir.VectorType(machine_type(kind), trace.width)) for _, kind in self._layout]
-        with builder.if_else(some(index != leader).value) as (scattered, together):
-            with together:  # neighbouring pixels mostly want the same record
-                for slot, number in zip(slots, self._load(leader), strict=True):
-                    builder.store(number.spread().value, slot)
-            with scattered:
-                safe = index if trace.mask is None else where(trace.mask, index, leader)
-                places = (builder.extract_element(safe.value, INDEX(lane)) for lane in range(trace.width))
-                records = [self._load(Lanes(place, index.dtype)) for place in places]
-                for slot, column in zip(slots, zip(*records, strict=True), strict=True):
-                    vector = slot.allocated_type(ir.Undefined)
-                    for lane, number in enumerate(column):
-                        vector = builder.insert_element(vector, number.value, INDEX(lane))
-                    builder.store(vector, slot)
-        return [Lanes(builder.load(slot), kind) for slot, (_, kind) in zip(slots, self._layout, strict=True)]
+        places = [Lanes(builder.extract_element(index.value, INDEX(lane)), index.dtype) for lane in range(trace.width)]
+        numbers = []
+        for (_, kind), fields in itertools.groupby(self._layout, lambda field: (field[0] // WIDEST_LOAD, field[1])):
+            at, *rest = (offset for offset, _ in fields)
+            piece = ir.VectorType(machine_type(kind), 1 + len(rest))
+            rows = [builder.load(self._pointer(place, at, piece), align=self._alignment(at)) for place in places]
+            while len(rows) > 1:
+                both = range(2 * rows[0].type.count)
+                rows = [_shuffle(first, second, both) for first, second in zip(rows[::2], rows[1::2], strict=True)]
+            columns = (range(column, rows[0].type.count, piece.count) for column in range(piece.count))
+            numbers += [Lanes(_shuffle(rows[0], rows[0], column), kind) for column in columns]
+        return numbers
+
+
+def _shuffle(first: ir.Value, second: ir.Value, picks: range) -> ir.Value:
+    return trace.builder.shuffle_vector(first, second, ir.VectorType(INDEX, len(picks))([*map(INDEX, picks)]))
 
 
 def _active_bits() -> ir.Value:

@@ -14,7 +14,7 @@ from fractalview.lanes.trace import trace
 from fractalview.lanes.values import Lanes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Program:
     """`function(variant, job, first)` handles one packet: the items from number `first` on.
 

@@ -6,8 +6,8 @@ from fractalview.ui.desktop import require_desktop
 __all__ = ["launch"]
 
 
-def launch(scene: Scene, backend: str, hold_limit: bool = False) -> int:
-    """Show `scene` until the window is closed, and return the exit status.
+def launch(scene: Scene | None, backend: str, hold_limit: bool = False) -> int:
+    """Show `scene`, or else the last one shown, until the window is closed, and return the exit status.
 
     The scene's iteration limit gives way to the automatic one when the view moves, unless `hold_limit` is set.
     """

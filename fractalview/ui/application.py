@@ -5,12 +5,12 @@ import signal
 import sys
 from typing import NoReturn
 
+import platformdirs
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from fractalview.scene import Scene
 from fractalview.ui.desktop import WITHOUT_A_WINDOW
-from fractalview.ui.exploration import Exploration
 from fractalview.ui.icons import application_icon
 from fractalview.ui.window import Window
 from fractalview.ui.worker import Worker
@@ -18,10 +18,10 @@ from fractalview.ui.worker import Worker
 SECONDS_TO_STOP = 0.4
 
 
-def run(scene: Scene, backend: str, hold_limit: bool) -> int:
+def run(scene: Scene | None, backend: str, hold_limit: bool) -> int:
     application = start_qt()
     worker = Worker()
-    window = Window(Exploration(scene, hold_limit), worker, backend)
+    window = Window(scene, hold_limit, worker, backend, platformdirs.user_config_path("fractalview"))
     window.show()
     worker.start()
     status = application.exec()

@@ -1,36 +1,51 @@
 """The widget that shows a scene: it asks the worker for frames, and paints the latest without waiting."""
 
-import math
+from __future__ import annotations
 
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTransform
+import math
+from collections.abc import Generator
+from contextlib import closing
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, QVariantAnimation, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from fractalview.progress import Progress
 from fractalview.scene import Scene, Size
 from fractalview.ui.job import Job
-from fractalview.ui.picture import Picture, Request, offset_at
+from fractalview.ui.picture import Picture, Request, offset_at, pixels_from_offsets
 from fractalview.ui.worker import Worker
 
+if TYPE_CHECKING:
+    from fractalview.engine import Refiner, Renderer
+
 BACKDROP = QColor("#0b0f1a")
-FADED = 0.3
-REFRESH_MS = 16
+PROMPT_MS = 8
+DISSOLVE_MS = 250
 RESHAPING_EVENTS = (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange)
 
 
 class Canvas(QWidget):
     changed = Signal()  # there is a new request or a new picture
-    painted = Signal()  # the picture last asked for is on the screen
+    painted = Signal()  # the picture last asked for is on the screen, exact
 
-    def __init__(self, worker: Worker, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, worker: Worker, dissolves: bool = True) -> None:
+        super().__init__()
         self.request: Request | None = None
         self.picture: Picture | None = None
-        self._subject: tuple[Scene, str] | None = None
+        self._worker, self._dissolves = worker, dissolves
+        self._refiner: Refiner | None = None  # belongs to the worker's thread
+        self._subject: tuple[Scene, str, complex] | None = None
         self._keeping_up = False
+        self._fading = QImage()
         self.job = Job(worker, self)
-        self.job.finished.connect(self._on_job_finished)
-        self._overdue = QTimer(self, singleShot=True, interval=REFRESH_MS, timerType=Qt.TimerType.PreciseTimer)
+        self.job.drafted.connect(self._on_job_drafted)
+        self._overdue = QTimer(self, singleShot=True, interval=PROMPT_MS, timerType=Qt.TimerType.PreciseTimer)
         self._overdue.timeout.connect(self.update)
+        self._dissolve = QVariantAnimation(self, startValue=1.0, endValue=0.0, duration=DISSOLVE_MS)
+        self._dissolve.valueChanged.connect(self._on_dissolve_advanced)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     @property
@@ -40,14 +55,31 @@ class Canvas(QWidget):
 
     @property
     def settled(self) -> bool:
-        return self.picture is not None and self.picture.request == self.request
+        """Whether every pixel asked for has been computed. Anti-aliasing may still be under way."""
+        return self.picture is not None and self.picture.request == self.request and self.picture.frame.exact
+
+    @property
+    def following(self) -> bool:
+        """Whether the picture on show is of the place asked for, or near it."""
+        return bool(self.picture and self.request and self.picture.is_near(self.request))
+
+    def as_shown(self, scene: Scene) -> Scene:
+        """With the limit and colour range that the screen has, if it shows that scene."""
+        return self.picture.frame.scene if self.picture and self.picture.request.scene == scene else scene
 
     def offset_at(self, position: QPointF) -> complex:
         return offset_at(position * self.devicePixelRatioF(), self.pixel_size)
 
-    def show_scene(self, scene: Scene, backend: str) -> None:
-        self._subject = scene, backend
+    def position_of(self, offset: complex) -> QPointF:
+        return pixels_from_offsets(self.pixel_size).map(QPointF(offset.real, offset.imag)) / self.devicePixelRatioF()
+
+    def show_scene(self, scene: Scene, backend: str, focus: complex = 0j) -> None:
+        """Detail arrives first at the offset `focus`."""
+        self._subject = scene, backend, focus
         self._ask()
+
+    def redraw(self) -> None:
+        self._ask(afresh=True)
 
     def event(self, event: QEvent) -> bool:
         if event.type() in RESHAPING_EVENTS:
@@ -56,24 +88,30 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            if not (self.picture and self.request and self.picture.shows(self.request)):
-                painter.fillRect(event.rect(), BACKDROP)
             if self.picture and self.request:
-                painter.setOpacity(1 if self.picture.resembles(self.request) else FADED)
+                painter.save()
                 painter.scale(1 / self.devicePixelRatioF(), 1 / self.devicePixelRatioF())
-                _draw(painter, self.picture, self.picture.placement(self.request))
+                self.picture.draw(painter, self.request)
+                painter.restore()
+            else:
+                painter.fillRect(event.rect(), BACKDROP)
+            if not self._fading.isNull():
+                painter.setOpacity(self._dissolve.currentValue())
+                painter.drawImage(self.rect(), self._fading)
         if self.settled:
             self.painted.emit()
 
-    def _ask(self) -> None:
+    def _ask(self, afresh: bool = False) -> None:
         if not self._subject or not self.isVisible():
             return
-        scene, backend = self._subject
+        scene, backend, focus = self._subject
         request = Request(scene, self.pixel_size, backend)
-        if request == self.request:
+        if request == self.request and not afresh:
             return
+        # The processors' times compare only if each draws the whole picture.
+        afresh |= self.request is not None and self.request.backend != backend
         self.request = request
-        self.job.submit(request.render)
+        self.job.submit(partial(self._pictures, request, focus, afresh))
         # When frames come faster than the screen refreshes, stretching the old one would only hold up the new.
         if not self._keeping_up:
             self.update()
@@ -81,20 +119,35 @@ class Canvas(QWidget):
             self._overdue.start()
         self.changed.emit()
 
-    def _on_job_finished(self, picture: Picture) -> None:
-        self.picture = picture
-        self._keeping_up = self.job.seconds < REFRESH_MS / 1000
+    def _pictures(
+        self, request: Request, focus: complex, afresh: bool, renderer: Renderer
+    ) -> Generator[Progress | Picture, None, None]:
+        """Runs on the worker's thread."""
+        from fractalview.engine import Refiner
+
+        self._refiner = self._refiner or Refiner(self._worker.processors)
+        with closing(self._refiner.refine(request.scene, request.size, request.backend, focus, afresh)) as steps:
+            for step in steps:
+                yield step if isinstance(step, Progress) else Picture(request, step, afresh)
+
+    def _on_job_drafted(self, picture: Picture) -> None:
+        old, self.picture = self.picture, picture
+        if not old or old.request is not picture.request:
+            self._keeping_up = self.job.seconds < PROMPT_MS / 1000
+        if self._dissolves and old and not old.is_near(picture.request):
+            self._start_dissolve(old, picture.request)
         self._overdue.stop()
         self.update()
         self.changed.emit()
 
+    def _start_dissolve(self, old: Picture, request: Request) -> None:
+        self._dissolve.stop()
+        self._fading = QImage(*request.size, QImage.Format.Format_RGB32)
+        with QPainter(self._fading) as painter:
+            old.draw(painter, request)
+        self._dissolve.start()
 
-def _draw(painter: QPainter, picture: Picture, placement: QTransform) -> None:
-    unscaled = (placement.m11() - 1, placement.m12(), placement.m21(), placement.m22() - 1)
-    if max(map(abs, unscaled)) < 1e-6:
-        # A shift by whole pixels is a plain copy, and stays sharp.
-        painter.drawImage(round(placement.dx()), round(placement.dy()), picture.image())
-    else:
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.setTransform(placement, combine=True)
-        painter.drawImage(0, 0, picture.image())
+    def _on_dissolve_advanced(self, opacity: float) -> None:
+        if not opacity:
+            self._fading = QImage()
+        self.update()

@@ -14,24 +14,28 @@ class Job(QObject):
     """Runs one task at a time, on a renderer of its own. Its methods and signals belong to the window's thread.
 
     A new task cancels the running one, except within a gesture: if every move of a drag cancelled the frame
-    before it, none would ever finish. There the running task goes on until the gesture pauses.
+    before it, none would ever finish. There the running task goes on to its first draft, or until the gesture pauses.
 
-    A task starts only after the last result has been delivered, so the renderer never writes to pixels on show.
+    Work goes on only after the last draft or result has been delivered, so it never writes to pixels on show.
     """
 
     started = Signal()
+    drafted = Signal(object)
     finished = Signal(object)
     failed = Signal(str)
-    _ended = Signal()
+    _paused = Signal(object)
+    _ended = Signal(object)
 
     def __init__(self, worker: Worker, parent: QObject) -> None:
         super().__init__(parent)
         self._worker = worker
         self._running: Run | None = None
         self._waiting: Task | None = None
+        self._has_drafted = False
         self._started_at = 0.0
         self._gesture = QTimer(self, singleShot=True, interval=GESTURE_GAP_MS)
         self._gesture.timeout.connect(self._cancel_outdated)
+        self._paused.connect(self._on_paused)
         self._ended.connect(self._on_ended)
 
     @property
@@ -49,7 +53,7 @@ class Job(QObject):
 
     def submit(self, task: Task) -> None:
         self._waiting = task
-        if not self._gesture.isActive():
+        if self._has_drafted or not self._gesture.isActive():
             self._cancel_outdated()
         self._gesture.start()
         self._start_waiting()
@@ -65,14 +69,23 @@ class Job(QObject):
 
     def _start_waiting(self) -> None:
         if self._waiting and not self._running:
-            self._running, self._waiting = Run(self, self._waiting, self._ended.emit), None
-            self._started_at = time.perf_counter()
+            self._running, self._waiting = Run(self, self._waiting, self._paused.emit, self._ended.emit), None
+            self._has_drafted, self._started_at = False, time.perf_counter()
             self._worker.add(self._running)
             self.started.emit()
 
-    def _on_ended(self) -> None:
-        run, self._running = self._running, None
-        assert run
+    def _on_paused(self, run: Run) -> None:
+        self._has_drafted = True
+        self.drafted.emit(run.result)
+        if self._waiting:  # the worker ends this run before it begins the next, so there is no need to wait
+            run.cancelled, self._running = True, None
+        self._worker.add(run)
+        self._start_waiting()
+
+    def _on_ended(self, run: Run) -> None:
+        if run is not self._running:
+            return
+        self._running = None
         if run.finished:
             self.finished.emit(run.result)
         elif run.failure and not self._waiting:

@@ -1,14 +1,14 @@
 """The status bar: which processor is drawing and why, what is wrong with the picture, and how deep it is."""
 
-from decimal import Decimal
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QStatusBar
 
 from fractalview.ui.backend_choice import BackendChoice
 from fractalview.ui.canvas import Canvas
+from fractalview.ui.dialogs import plain_tip
 from fractalview.ui.picture import Picture
+from fractalview.ui.wording import zoom_text
 
 MESSAGE_MS = 6000
 MANY_PIXELS = 0.02
@@ -44,7 +44,7 @@ class StatusBar(QStatusBar):
 
     def _show_notice(self, text: str) -> None:
         self.notice.setText(text)
-        self.notice.setToolTip(text)
+        self.notice.setToolTip(plain_tip(text))
 
 
 class ElidedLabel(QLabel):
@@ -59,12 +59,6 @@ class ElidedLabel(QLabel):
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
-
-
-def zoom_text(zoom: Decimal) -> str:
-    if zoom >= 100_000:
-        return f"{zoom:.2e}".replace("+", "")
-    return f"{zoom:,.0f}" if zoom >= 100 else f"{float(zoom):.3g}"
 
 
 def _limit_notice(picture: Picture) -> str:

@@ -1,54 +1,112 @@
 """The main window: it puts the parts together."""
 
+import sys
+from functools import partial
+from pathlib import Path
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QGridLayout, QMainWindow
 
+from fractalview.formats.settings import Settings
+from fractalview.scene import Scene
 from fractalview.ui.actions import add_action
 from fractalview.ui.backend_choice import BackendChoice
 from fractalview.ui.canvas import Canvas
 from fractalview.ui.controls.backend_switch import BackendSwitch
+from fractalview.ui.controls.finding import FindingControls, HistoryControls
 from fractalview.ui.controls.formula import FormulaControls
 from fractalview.ui.controls.limit import LimitControls
 from fractalview.ui.controls.orientation import OrientationControls
 from fractalview.ui.controls.palette import PaletteChooser
 from fractalview.ui.controls.toolbar import Toolbar
 from fractalview.ui.exploration import Exploration
+from fractalview.ui.files.locations import Locations
 from fractalview.ui.files.saving import Saving
-from fractalview.ui.motion.navigation import Navigation
+from fractalview.ui.job import Job
+from fractalview.ui.memory import Memory
+from fractalview.ui.menus import Menus, ShortcutSheet, add_menus
+from fractalview.ui.motion.keyboard import Keyboard
+from fractalview.ui.motion.mouse import Mouse
+from fractalview.ui.motion.pilot import Pilot
 from fractalview.ui.overlays.activity import Activity
-from fractalview.ui.overlays.julia_preview import JuliaPreview, seed_text
+from fractalview.ui.overlays.julia_preview import JuliaPreview
+from fractalview.ui.overlays.minibrot import MinibrotFinder
+from fractalview.ui.overlays.orbit import OrbitOverlay
+from fractalview.ui.panels.docks import Docks, Side
+from fractalview.ui.panels.location import LocationPanel
+from fractalview.ui.panels.places import BookmarksPage, PlacesPanel
 from fractalview.ui.status_bar import StatusBar
+from fractalview.ui.wording import formula_text, seed_text
 from fractalview.ui.worker import Worker
 
-FIRST_SIZE = QSize(1200, 800)
+FIRST_SIZE = QSize(1240, 800)
+Align = Qt.AlignmentFlag
 
 
 class Window(QMainWindow):
-    def __init__(self, exploration: Exploration, worker: Worker, backend: str) -> None:
+    """With no `scene`, it shows the one that was last on show. `folder` holds the user's settings and bookmarks."""
+
+    def __init__(self, scene: Scene | None, hold_limit: bool, worker: Worker, backend: str, folder: Path) -> None:
         super().__init__()
-        self.exploration = exploration
         self.backends = BackendChoice(worker, backend, self)
-        self.canvas = Canvas(worker)
-        self.navigation = Navigation(self.canvas, exploration)
-        self.preview = JuliaPreview(exploration, self.navigation, self.backends, worker)
-        self.saving = Saving(self.canvas, worker, self)
-        self.activity = Activity()
-        self.status = StatusBar(self.canvas, self.backends)
+        self.canvas = canvas = Canvas(worker)
+        self.status = StatusBar(canvas, self.backends)
+        self.memory = Memory(folder, self.status.announce)
+        last = self.memory.read()
+        self.exploration = Exploration(scene, hold_limit) if scene else Exploration(last.scene, last.hold_limit)
+        self.pilot = Pilot(canvas, self.exploration)
+        self.mouse = Mouse(canvas, self.exploration, self.pilot)
+        self.keyboard = Keyboard(canvas, self.mouse, self.pilot)
+        self.saving = Saving(canvas, worker, self)
+        self.locations = Locations(self.exploration, canvas, self.memory, self)
+        self._add_overlays(worker)
         self._add_toolbar(worker)
-        self._lay_out()
+        self._add_menus()
         self._connect()
+        self.setCentralWidget(canvas)
+        self.setStatusBar(self.status)
+        self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.96))
+        self.restoreGeometry(last.geometry)
+        self.restoreState(last.layout)
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
+        canvas.setFocus()
         self._show_scene()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.saving.may_abandon())
+        if event.isAccepted() and not self.backends.refusal:
+            self.pilot.stop()
+            self.docks.leave_full_screen()
+            self.memory.report = lambda problem: print(problem, file=sys.stderr)  # the status bar is about to go
+            self.memory.update(self._with_this_window)
+
+    def _with_this_window(self, settings: Settings) -> Settings:
+        geometry, layout = (bytes(saved.data()) for saved in (self.saveGeometry(), self.saveState()))
+        return Settings(self.exploration.scene, self.exploration.hold_limit, geometry, layout, settings.recent)
+
+    def _add_overlays(self, worker: Worker) -> None:
+        canvas, exploration = self.canvas, self.exploration
+        self.preview = JuliaPreview(exploration, self.mouse, self.backends, worker)
+        self.orbit = OrbitOverlay(canvas, exploration, self.mouse, self.backends, worker)
+        self.finder = MinibrotFinder(canvas, exploration, self.pilot, worker)
+        self.activity = Activity()
+        overlays = QGridLayout(canvas)
+        overlays.setSizeConstraint(QGridLayout.SizeConstraint.SetNoConstraint)
+        overlays.addWidget(self.preview, 0, 0, Align.AlignTop | Align.AlignRight)
+        overlays.addWidget(self.orbit, 0, 0, Align.AlignBottom | Align.AlignRight)
+        overlays.addWidget(self.finder, 0, 0, Align.AlignTop | Align.AlignHCenter)
+        overlays.addWidget(self.activity, 0, 0, Align.AlignBottom | Align.AlignHCenter)
+        canvas.setMinimumSize(160, 120)
 
     def _add_toolbar(self, worker: Worker) -> None:
-        exploration, canvas, toolbar = self.exploration, self.canvas, Toolbar(self.canvas)
-        toolbar.add_button("Home", "Home", exploration.go_home, "home", "Show the whole set")
-        toolbar.add_button("Save as PNG", "Ctrl+S", self.saving.save_as, "save")
+        exploration, canvas, toolbar = self.exploration, self.canvas, Toolbar("Controls", self.canvas)
+        self.history = HistoryControls(toolbar, exploration, self.pilot)
         toolbar.addSeparator()
-        self.formula = FormulaControls(toolbar, exploration, self.navigation, self.preview)
+        self._add_panels(toolbar)
+        self.finding = FindingControls(toolbar, exploration, self.mouse, self.finder, self.orbit)
+        toolbar.addSeparator()
+        self.formula = FormulaControls(toolbar, exploration, self.mouse, self.preview)
         toolbar.addSeparator()
         self.limit = LimitControls(toolbar, exploration, canvas)
         toolbar.addSeparator()
@@ -58,46 +116,95 @@ class Window(QMainWindow):
         self.orientation = OrientationControls(toolbar, exploration, canvas, worker)
         self.addToolBar(toolbar)
         # On a bar of its own, which a narrow window does not fold away.
-        self.switch, end_bar = BackendSwitch(self.backends, canvas), Toolbar(canvas)
+        self.switch, end_bar = BackendSwitch(self.backends, canvas), Toolbar("Processor", canvas)
         end_bar.addWidget(self.switch)
         self.addToolBar(end_bar)
-        add_action(self, "Quit", ["Ctrl+Q", "Ctrl+W"], self.close)
 
-    def _lay_out(self) -> None:
-        overlays = QGridLayout(self.canvas)
-        overlays.setSizeConstraint(QGridLayout.SizeConstraint.SetNoConstraint)
-        overlays.addWidget(self.preview, 0, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
-        overlays.addWidget(self.activity, 0, 0, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignHCenter)
-        self.canvas.setMinimumSize(160, 120)
-        self.setCentralWidget(self.canvas)
-        self.setStatusBar(self.status)
-        self.resize(FIRST_SIZE.boundedTo(self.screen().availableSize() * 0.94))
-        self.canvas.setFocus()
+    def _add_panels(self, toolbar: Toolbar) -> None:
+        self.places = PlacesPanel(BookmarksPage(self.memory.bookmarks, self.exploration, self.canvas))
+        self.location = LocationPanel(self.exploration)
+        self.docks = Docks(self, toolbar)
+        self.docks.add(self.places, "Places", "Ctrl+B", Side.LeftDockWidgetArea, "Gallery and bookmarks").show()
+        self.docks.add(self.location, "Location", "Ctrl+L", Side.RightDockWidgetArea, "Centre and zoom as text")
+
+    def _add_menus(self) -> None:
+        action = partial(add_action, self.canvas)
+        menus: Menus = {
+            "File": [
+                [*self.locations.file_actions, action("Save picture…", ["Ctrl+E"], self.saving.save_as)],
+                [*self.locations.clipboard_actions, action("Add bookmark…", ["Ctrl+D"], self.places.bookmarks.add)],
+                [action("Quit", ["Ctrl+Q", "Ctrl+W"], self.close)],
+            ],
+            "Go": [self.history.actions, self.finding.actions, self.keyboard.actions],
+            "Picture": [
+                [self.formula.julia, self.palettes.next, self.switch.toggle],
+                self.limit.actions,
+                self.orientation.actions,
+                [action("Stop", ["Esc"], self._stop), action("Redraw", ["F5"], self.canvas.redraw)],
+            ],
+            "View": [self.docks.actions, [self.formula.preview, self.finding.orbit], [self.docks.full_screen]],
+            "Help": [[action("Shortcuts", ["F1", "?"], lambda: self.shortcuts.show())]],
+        }
+        add_menus(self, menus)
+        self.shortcuts = ShortcutSheet(self, menus)
 
     def _connect(self) -> None:
         self.exploration.changed.connect(self._show_scene)
         self.backends.changed.connect(self._on_backends_changed)
-        self.canvas.job.finished.connect(self.backends.notice_fallback)
+        self.canvas.job.drafted.connect(self.backends.notice_fallback)
         # The probe waits for the first picture, unless that is slow enough to be worth a GPU.
         self.canvas.painted.connect(self.backends.look_for_gpu)
         self.activity.heavy.connect(self.backends.look_for_gpu)
-        self.activity.watch(self.backends.job, "Looking for a GPU")
-        self.activity.watch(self.saving.job, "Saving")
-        self.activity.watch(self.orientation.unskewing, "Unskewing")
-        self.activity.watch(self.canvas.job)
-        self.activity.watch(self.preview.canvas.job, "Julia preview")
-        for job in (self.backends.job, self.orientation.unskewing, self.preview.canvas.job):
-            job.failed.connect(self.status.announce)
-        self.saving.announced.connect(self.status.announce)
-        self.limit.box.rejected.connect(self.status.announce)
+        self.places.chosen.connect(self._visit)
+        self.location.done.connect(self.canvas.setFocus)
+        for job, title, stoppable in (
+            (self.backends.job, "Looking for a GPU", False),
+            (self.saving.job, "Saving", True),
+            (self.finder.job, "Finding a minibrot", True),
+            (self.orientation.unskewing, "Unskewing", True),
+            (self.canvas.job, "", True),
+            (self.orbit.job, "Orbit", True),
+            (self.preview.canvas.job, "Julia preview", True),
+        ):
+            self.activity.watch(job, title, stoppable)
+            if job not in (self.canvas.job, self.saving.job):  # which report in their own ways
+                job.failed.connect(self.status.announce)
+        messages = (self.saving.announced, self.locations.announced, self.places.bookmarks.announced)
+        for signal in (*messages, self.limit.box.rejected, self.finder.refused):
+            signal.connect(self.status.announce)
 
     def _show_scene(self) -> None:
         scene = self.exploration.scene
-        formula = scene.formula
-        name = formula.family.title + (f" of power {formula.power}" if formula.power != 2 else "")
-        self.setWindowTitle(f"{name}{f', Julia set at {seed_text(formula)}' if formula.julia else ''} - Fractalview")
+        seed = f" at {seed_text(scene.formula)}" if scene.formula.julia else ""
+        self.setWindowTitle(f"{formula_text(scene.formula)}{seed} - Fractalview")
         if self.backends.ready:
-            self.canvas.show_scene(scene, self.backends.backend)
+            self.canvas.show_scene(scene, self.backends.backend, self.mouse.pointer)
+
+    def _visit(self, scene: Scene) -> None:
+        self.pilot.fly_to_scene(scene)
+        self.canvas.setFocus()
+
+    def _stop(self) -> None:
+        """Esc ends one thing at a time: a movement, then work, then the minibrot's card, then full screen."""
+        moving = self.pilot.moving or self.mouse.held
+        self.mouse.let_go()
+        self.pilot.stop()
+        if moving and self.canvas.following:
+            return
+        if job := self.activity.stoppable_job:
+            self._stop_work(job)
+        elif self.finder.isVisible():
+            self.finder.dismiss()
+        else:
+            self.docks.leave_full_screen()
+
+    def _stop_work(self, job: Job) -> None:
+        canvas = self.canvas
+        if job is canvas.job and canvas.picture and not canvas.following:
+            # The picture stays, so the location must be the picture's.
+            self.exploration.open(canvas.picture.request.scene)
+        job.cancel()
+        self.status.announce("Stopped. F5 draws the picture again." if job is canvas.job else "Stopped.")
 
     def _on_backends_changed(self) -> None:
         if self.backends.refusal:

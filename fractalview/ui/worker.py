@@ -11,26 +11,27 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from fractalview.errors import FractalviewError
-from fractalview.progress import Progress, Work
+from fractalview.progress import Progress
 
 if TYPE_CHECKING:
     from fractalview.engine import Processors, Renderer
 
-# Called on the worker's thread, with the renderer of the consumer that asked.
-Task = Callable[["Renderer"], Work[Any]]
+# Called on the worker's thread, with the renderer of the consumer that asked. What it yields, if not Progress, is a draft.
+Task = Callable[["Renderer"], Generator[Any, None, Any]]
 
 
-@dataclass
+@dataclass(eq=False)
 class Run:
-    """A task on its way through the worker. The window sets `cancelled`; the worker sets the rest."""
+    """A task on its way through the worker. The window sets `cancelled`; the worker sets the rest, and calls back."""
 
     consumer: Hashable
     task: Task
-    on_end: Callable[[], None]  # called on the worker's thread, however the run ends
+    on_draft: Callable[[Run], None]  # the run then waits until it is added again
+    on_end: Callable[[Run], None]  # however the run ends
     cancelled: bool = False
     progress: Progress | None = None
     finished: bool = False
-    result: Any = None
+    result: Any = None  # the latest draft, until the task returns
     failure: str = ""
 
 
@@ -63,28 +64,35 @@ class Worker:
         self.processors = Processors()
         with closing(self.processors):
             renderers: dict[Hashable, Renderer] = defaultdict(lambda: Renderer(self.processors))
-            turns: deque[Generator[bool, None, None]] = deque()
+            begun: dict[Run, Generator[bool, None, None]] = {}
+            turns: deque[Run] = deque()
             while not self._stopping:
                 if self._arrivals:
-                    run = self._arrivals.popleft()
-                    turns.append(_slices(run, renderers[run.consumer]))
+                    turns.append(run := self._arrivals.popleft())
+                    begun.setdefault(run, _slices(run, renderers[run.consumer]))
                 elif not turns:
                     self._wake.wait()
                     self._wake.clear()
-                elif next(turns[0], False):
-                    turns.rotate(-1)
-                else:
-                    turns.popleft()
-            for slices in turns:
+                elif (goes_on := next(begun[run := turns.popleft()], None)) is None:
+                    del begun[run]
+                elif goes_on:
+                    turns.append(run)
+            for slices in begun.values():
                 slices.close()
 
 
 def _slices(run: Run, renderer: Renderer) -> Generator[bool, None, None]:
+    """After each slice, whether the run can go straight on."""
     try:
         with closing(run.task(renderer)) as steps:
             while not run.cancelled:
-                run.progress = next(steps)
-                yield True
+                step = next(steps)
+                if isinstance(step, Progress):
+                    run.progress = step
+                else:
+                    run.result = step
+                    run.on_draft(run)
+                yield isinstance(step, Progress)
     except StopIteration as end:
         run.finished, run.result = True, end.value
     except FractalviewError as error:
@@ -92,4 +100,4 @@ def _slices(run: Run, renderer: Renderer) -> Generator[bool, None, None]:
     except Exception as error:  # a bug in one task must not leave the window without its worker
         traceback.print_exc()
         run.failure = f"Internal error: {error!r}"
-    run.on_end()
+    run.on_end(run)

@@ -1,14 +1,17 @@
+import threading
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
+from fractalview.engine import Progress, Refiner
 from fractalview.scene import Scene
-from fractalview.ui.exploration import Exploration
 from fractalview.ui.window import Window
 from fractalview.ui.worker import Worker
 
+HOME = Scene()
 PATIENCE_MS = 120_000  # kernels compile on first use
 
 
@@ -25,9 +28,14 @@ class User:
     def wait_until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
+    def land(self):
+        """Wait for the view to stop moving."""
+        self.wait_until(lambda: not self.window.pilot.moving)
+
     def frame(self):
-        """The frame for the present scene, once it is there."""
-        self.wait_until(lambda: self.canvas.settled)
+        """The last frame for the scene that the view comes to rest at."""
+        self.land()
+        self.wait_until(lambda: self.canvas.settled and not self.canvas.job.busy)
         return self.canvas.picture.frame
 
     def screen(self):
@@ -40,6 +48,10 @@ class User:
 
     def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
         self.qtbot.keyClick(self.canvas, key, modifier)
+        self.land()
+
+    def control(self, key):
+        self.press(key, Qt.KeyboardModifier.ControlModifier)
 
     def type_into(self, field, text):
         field.setFocus()
@@ -52,12 +64,24 @@ class User:
         event = QMouseEvent(QEvent.Type.MouseMove, place, place, Qt.MouseButton.NoButton, held, nothing)
         QApplication.sendEvent(self.canvas, event)
 
-    def drag(self, start, end, button=Qt.MouseButton.LeftButton):
-        self.qtbot.mousePress(self.canvas, button, pos=QPoint(*start))
+    def drag(self, start, end, button=Qt.MouseButton.LeftButton, modifier=Qt.KeyboardModifier.NoModifier):
+        self.qtbot.mousePress(self.canvas, button, modifier, QPoint(*start))
         self.hover(*end, held=button)
         self.qtbot.mouseRelease(self.canvas, button, pos=QPoint(*end))
 
+    def assert_under(self, point, x, y):
+        assert self.scene.view.offset_of(*point) == pytest.approx(self.canvas.offset_at(QPointF(x, y)), abs=1e-6)
+
+    def click_row(self, places, row):
+        places.scrollToItem(places.item(row))
+        middle = places.visualItemRect(places.item(row)).center()
+        self.qtbot.mouseClick(places.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+
     def scroll(self, x, y, angle=120):
+        self.start_scroll(x, y, angle)
+        self.land()
+
+    def start_scroll(self, x, y, angle=120):
         place, plain = QPointF(x, y), (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
         event = QWheelEvent(place, place, QPoint(), QPoint(0, angle), *plain, Qt.ScrollPhase.NoScrollPhase, False)
         QApplication.sendEvent(self.canvas, event)
@@ -72,14 +96,14 @@ def worker(qapp):
 
 
 @pytest.fixture
-def open_window(qtbot, worker):
+def open_window(qtbot, worker, tmp_path):
     windows = []
 
-    def open_window(scene=None, backend="cpu", hold_limit=False):
-        window = Window(Exploration(scene or Scene(), hold_limit), worker, backend)
+    def open_window(scene=HOME, backend="cpu", hold_limit=False):
+        window = Window(scene, hold_limit, worker, backend, tmp_path / "settings")
         windows.append(window)
         window.canvas.setFixedSize(240, 160)
-        window.resize(1200, 220)
+        window.resize(1300, 260)
         with qtbot.waitActive(window):
             window.show()
         return User(qtbot, window)
@@ -98,3 +122,35 @@ def user(open_window):
     user = open_window()
     user.frame()
     return user
+
+
+@pytest.fixture
+def dialogs(monkeypatch):
+    """Answers the file dialog with `names` in turn and then cancels; answers each box and returns what they said."""
+
+    def dialogs(*names, answer=QMessageBox.StandardButton.No):
+        waiting, said = [str(name) for name in names], []
+        for dialog in ("getSaveFileName", "getOpenFileName"):
+            monkeypatch.setattr(QFileDialog, dialog, lambda *_, **__: (waiting.pop(0) if waiting else "", ""))
+        monkeypatch.setattr(QMessageBox, "exec", lambda box: said.append(box.text()) or answer)
+        return said
+
+    return dialogs
+
+
+@pytest.fixture
+def hold_up(monkeypatch):
+    """Keeps every later frame at a stage, until the event that it returns is set."""
+
+    def hold_up(stage="orbit"):
+        gate, refine = threading.Event(), Refiner.refine
+
+        def delayed(*arguments):
+            while not gate.wait(0.005):
+                yield Progress(stage, 0.4)
+            yield from refine(*arguments)
+
+        monkeypatch.setattr(Refiner, "refine", delayed)
+        return gate
+
+    return hold_up

@@ -1,22 +1,16 @@
-import threading
+from decimal import Decimal
 
+import numpy as np
 import pytest
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QProgressBar
 
-from fractalview.engine import Progress, Renderer
+from fractalview.scene import Scene, View
 
 
 @pytest.mark.parametrize(("stage", "words", "measured"), [("compile", "Compiling", False), ("orbit", "orbit", True)])
-def test_long_work_shows_its_stage_until_it_is_done(user, monkeypatch, stage, words, measured):
-    gate, render = threading.Event(), Renderer.render
-
-    def delayed(*arguments):
-        while not gate.wait(0.005):
-            yield Progress(stage, 0.4)
-        return (yield from render(*arguments))
-
-    monkeypatch.setattr(Renderer, "render", delayed)
+def test_long_work_shows_its_stage_until_it_is_done(user, hold_up, stage, words, measured):
+    gate = hold_up(stage)
     activity = user.window.activity
     user.scroll(10, 10)
     user.wait_until(lambda: activity.isVisible() and words in activity.label.text())
@@ -30,3 +24,24 @@ def test_no_timer_runs_in_an_idle_window(user):
     user.scroll(10, 10)
     user.wait_until(lambda: not any(timer.isActive() for timer in user.window.findChildren(QTimer)))
     assert user.canvas.settled
+
+
+def test_escape_stops_the_work_and_keeps_the_picture_until_a_redraw(user, hold_up):
+    gate = hold_up()
+    user.scroll(10, 10)
+    stretched = user.screen()
+    user.press(Qt.Key.Key_Escape)
+    user.wait_until(lambda: not user.canvas.job.busy and user.window.activity.isHidden())
+    assert not user.canvas.settled
+    assert np.array_equal(user.screen(), stretched)
+    gate.set()
+    user.press(Qt.Key.Key_F5)
+    assert user.frame().scene.view == user.scene.view
+
+
+def test_escape_on_the_way_to_a_far_place_returns_to_that_of_the_picture(user, hold_up):
+    hold_up()
+    user.window.exploration.open(Scene(View(Decimal(0), Decimal(1), Decimal("1e99"))))
+    user.press(Qt.Key.Key_Escape)
+    user.wait_until(lambda: not user.canvas.job.busy)
+    assert user.scene == Scene()

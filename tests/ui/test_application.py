@@ -9,12 +9,15 @@ from ctypes.util import find_library
 import pytest
 
 PROGRAM = """
-import sys, threading
+import pathlib, platformdirs, sys, tempfile, threading
 from PySide6.QtCore import QTimer
 from fractalview import engine
 from fractalview.errors import GpuError
 from fractalview.scene import Scene
 from fractalview.ui import launch, window
+
+folder = tempfile.TemporaryDirectory()
+platformdirs.user_config_path = lambda _: pathlib.Path(folder.name)
 
 def with_window(act):
     show = window.Window.show
@@ -46,7 +49,7 @@ def test_the_window_does_not_wait_for_numba_to_load():
 
 def test_closing_in_the_middle_of_work_that_cannot_be_cancelled_exits_cleanly():
     ended = run(
-        "engine.Renderer.render = lambda *_: threading.Event().wait()\n"
+        "engine.Refiner.refine = lambda *_: threading.Event().wait()\n"
         "with_window(lambda self: QTimer.singleShot(300, self.close))"
     )
     assert ended.returncode == 0

@@ -1,3 +1,6 @@
+import random
+from contextlib import closing
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -5,7 +8,10 @@ from PySide6.QtCore import Qt
 from fractalview.backends import diagnosis
 from fractalview.backends.cpu import Cpu
 from fractalview.errors import GpuError
-from fractalview.ui.controls.backend_switch import NO_TIME, duration
+from fractalview.engine import Processors, Renderer
+from fractalview.progress import finish
+from fractalview.ui.benchmark.burst import meddle
+from fractalview.ui.controls.backend_switch import NO_TIME, TIMED_STAGES, duration
 
 
 class PretendGpu(Cpu):
@@ -36,7 +42,15 @@ def no_gpu(monkeypatch):
 
 def frame_from(user, backend):
     user.wait_until(lambda: user.canvas.settled and user.canvas.picture.frame.backend == backend)
-    return user.canvas.picture.frame
+    return user.frame()
+
+
+def work(picture):
+    return duration(sum(picture.frame.seconds[stage] for stage in TIMED_STAGES))
+
+
+def keep_first(pixels, picture):
+    pixels.setdefault(picture.request, picture.frame.pixels.copy())
 
 
 def times(user):
@@ -45,7 +59,7 @@ def times(user):
 
 def test_the_first_picture_does_not_wait_for_the_gpu_which_then_takes_over(gpu, open_window):
     user, backends = open_window(backend="auto"), []
-    user.canvas.job.finished.connect(lambda picture: backends.append(picture.frame.backend))
+    user.canvas.job.drafted.connect(lambda picture: backends.append(picture.frame.backend))
     frame_from(user, "gpu")
     assert backends[0] == "cpu"
     assert user.window.status.notice.text() == "Using the Pretend GPU."
@@ -56,29 +70,47 @@ def test_a_demanded_gpu_draws_the_first_picture(gpu, open_window):
     assert open_window(backend="gpu").frame().backend == "gpu"
 
 
-def test_toggling_keeps_the_picture_and_pairs_the_times(gpu, user):
-    on_cpu = user.frame()
-    assert times(user)[1] == NO_TIME
+def test_toggling_keeps_the_picture_and_pairs_the_times_of_whole_frames(gpu, user):
+    exact = {}
+    user.canvas.job.drafted.connect(lambda drawn: drawn.frame.exact and exact.setdefault(drawn.frame.backend, work(drawn)))
+    before, first_time = user.screen().astype(int), times(user)[0]
+    assert (first_time[0], times(user)[1]) == ("(", NO_TIME)
     user.press(Qt.Key.Key_G)
-    on_gpu = frame_from(user, "gpu")
-    assert (on_gpu.scene, on_gpu.size) == (on_cpu.scene, on_cpu.size)
-    assert np.array_equal(on_gpu.pixels, on_cpu.pixels)
-    work = [sum(frame.seconds[stage] for stage in ("limit", "pixels", "colour")) for frame in (on_cpu, on_gpu)]
-    assert times(user) == [duration(seconds) for seconds in work]
+    frame_from(user, "gpu")
+    assert (abs(user.screen() - before) <= 8).mean() > 0.95
+    assert times(user) == [first_time, exact["gpu"]]
     user.qtbot.mouseClick(user.window.switch.buttons["cpu"], Qt.MouseButton.LeftButton)
     frame_from(user, "cpu")
-    assert times(user)[1] == duration(work[1])
+    assert times(user) == [exact["cpu"], exact["gpu"]]
 
 
 def test_moving_breaks_the_pair_of_times(gpu, user):
     user.press(Qt.Key.Key_G)
     frame_from(user, "gpu")
     before = times(user)[1]
-    user.scroll(10, 10)
-    assert times(user) == [NO_TIME, f"({before})"]
+    user.start_scroll(10, 10)
+    assert times(user)[1] == f"({before})"
     user.frame()
     assert times(user)[0] == NO_TIME
+    user.press(Qt.Key.Key_F5)
+    user.frame()
     assert not times(user)[1].startswith("(")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_a_random_burst_the_settled_frame_agrees_with_a_fresh_render(gpu, user, seed):
+    chance, exact = random.Random(seed), {}
+    user.canvas.job.drafted.connect(lambda drawn: drawn.frame.exact and keep_first(exact, drawn))
+    for _ in range(150):
+        meddle(user.window, chance, (240, 160))
+    user.drag((10, 10), (17, 15))  # in case the burst ended with Esc
+    frame = user.frame()
+    with closing(Processors(threads=1)) as processors:
+        fresh = finish(Renderer(processors).render(frame.scene, frame.size, "cpu")).pixels.astype(int)
+    # Chaotic pixels change with any rounding, so compare where the picture is smooth.
+    calm = np.hypot(*np.gradient(fresh, axis=(0, 1))).max(axis=2) < 6
+    assert frame.scene.view == user.scene.view
+    assert (abs(exact[user.canvas.request] - fresh).max(axis=2) <= 2)[calm].mean() > 0.995
 
 
 @pytest.mark.usefixtures("no_gpu")

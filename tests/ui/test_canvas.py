@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
-from fractalview.engine import Renderer
+from fractalview.engine import Refiner
 from fractalview.errors import TooLargeError
 from fractalview.scene import Scene, Size, Skew, View
 from fractalview.ui.picture import Picture, Request, offset_at
@@ -68,7 +68,7 @@ def test_a_resized_canvas_gets_a_frame_of_its_size(user):
 
 def test_a_burst_of_input_ends_on_the_newest_view(user):
     for step in range(40):
-        user.scroll(100 + step, 50, angle=30)
+        user.start_scroll(100 + step, 50, angle=30)
         user.drag((10, 10), (12, 13))
     assert user.frame().scene.view == user.scene.view
     assert np.array_equal(user.screen(), user.frame().pixels)
@@ -79,10 +79,17 @@ def test_a_refused_frame_says_why_until_the_next(user, monkeypatch):
         raise TooLargeError("The orbit needs 900 GB.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(Renderer, "render", refuse)
+        patch.setattr(Refiner, "refine", refuse)
         user.scroll(10, 10)
         user.wait_until(lambda: not user.canvas.job.busy)
         assert user.window.status.notice.text() == "The orbit needs 900 GB."
     user.scroll(10, 10)
     user.frame()
     assert user.window.status.notice.text() == "Using the CPU."
+
+
+def test_what_a_move_uncovers_takes_the_colour_of_the_rim(user, worker):
+    rim = np.median(user.screen()[0], axis=0)
+    worker.stop()
+    user.scroll(120, 80, angle=-480)
+    assert np.allclose(user.screen()[2, 2], rim, atol=40)

@@ -5,26 +5,28 @@ import pytest
 from PySide6.QtCore import QObject
 
 from fractalview.errors import TooLargeError
+from fractalview.progress import Progress
 from fractalview.ui import job as job_module
 from fractalview.ui.job import Job
 
+WORKING = Progress("pixels", 0.5)
 FOREVER_MS = 10**9
 
 
 def held(gate, result, renderer):
     """A task that goes on until `gate` opens."""
     while not gate.wait(0.001):
-        yield "working"
+        yield WORKING
     return result
 
 
 def quick(result, renderer):
-    yield "working"
+    yield WORKING
     return result
 
 
 def failing(error, renderer):
-    yield "working"
+    yield WORKING
     raise error
 
 
@@ -35,6 +37,7 @@ def new_job(worker, monkeypatch):
     def new_job(gesture_gap_ms=FOREVER_MS):
         monkeypatch.setattr(job_module, "GESTURE_GAP_MS", gesture_gap_ms)
         job, outcomes = Job(worker, owner), []
+        job.drafted.connect(outcomes.append)
         job.finished.connect(outcomes.append)
         job.failed.connect(outcomes.append)
         return job, outcomes
@@ -100,3 +103,29 @@ def test_stopping_the_worker_lets_tasks_clean_up(qtbot, worker, new_job):
     qtbot.waitUntil(lambda: job.progress is not None, timeout=60_000)
     assert worker.stop()
     assert cleaned
+
+
+def test_a_task_gives_way_at_its_first_draft_within_a_gesture(qtbot, new_job):
+    def drafting(renderer):
+        yield from held(gate, None, renderer)
+        yield from ("rough", "better")
+
+    job, outcomes = new_job()
+    gate = threading.Event()
+    job.submit(drafting)
+    job.submit(partial(quick, "newest"))
+    gate.set()
+    wait_for_idle(qtbot, job)
+    assert outcomes == ["rough", "newest"]
+
+
+def test_a_task_goes_on_only_once_its_draft_is_delivered(qtbot, new_job):
+    def drafting(renderer):
+        for draft in range(20):
+            yield draft
+            delivered.append(outcomes[-1] == draft)
+
+    (job, outcomes), delivered = new_job(), []
+    job.submit(drafting)
+    wait_for_idle(qtbot, job)
+    assert delivered == [True] * 20

@@ -28,7 +28,7 @@ def test_unskewing_changes_the_skew_and_not_the_place(open_window):
 def test_moving_on_drops_an_unfinished_unskew(open_window):
     user = open_window(SQUEEZED)
     user.press(Qt.Key.Key_U)
-    user.scroll(10, 10)
+    user.drag((10, 10), (30, 30))
     moved = user.scene.view
     user.wait_until(lambda: not user.window.orientation.unskewing.busy)
     assert user.scene.view == moved

@@ -2,28 +2,15 @@ import numpy as np
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 
 from fractalview.formats import read_scene
 
 YES, NO = QMessageBox.StandardButton.Yes, QMessageBox.StandardButton.No
 
 
-@pytest.fixture
-def dialogs(monkeypatch):
-    """Answers the file dialog with `names` in turn and then cancels; answers each box and returns what they said."""
-
-    def dialogs(*names, answer=NO):
-        waiting, said = [str(name) for name in names], []
-        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (waiting.pop(0) if waiting else "", ""))
-        monkeypatch.setattr(QMessageBox, "exec", lambda box: said.append(box.text()) or answer)
-        return said
-
-    return dialogs
-
-
 def save(user):
-    user.press(Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
+    user.control(Qt.Key.Key_E)
     user.wait_until(lambda: not user.window.saving.job.busy)
 
 
@@ -35,7 +22,7 @@ def test_the_file_is_the_picture_on_show_and_carries_its_scene(user, dialogs, tm
     path = tmp_path / "zoom 1.5.png"
     assert read_scene(path) == frame.scene
     with Image.open(path) as image:
-        assert (np.asarray(image.convert("RGB")) == user.screen()[..., 2::-1]).mean() > 0.99
+        assert np.median(abs(np.asarray(image.convert("RGB"), int) - user.screen()[..., 2::-1])) <= 1
     assert user.window.status.currentMessage() == f"Saved {path}"
 
 

@@ -6,16 +6,16 @@ from PySide6.QtWidgets import QComboBox, QSpinBox
 from fractalview.scene import FAMILIES
 from fractalview.ui.controls.toolbar import Toolbar
 from fractalview.ui.exploration import Exploration
-from fractalview.ui.motion.navigation import Navigation
+from fractalview.ui.motion.mouse import Mouse
 from fractalview.ui.overlays.julia_preview import JuliaPreview
 
 
 class FormulaControls(QObject):
     def __init__(
-        self, toolbar: Toolbar, exploration: Exploration, navigation: Navigation, preview: JuliaPreview
+        self, toolbar: Toolbar, exploration: Exploration, mouse: Mouse, preview: JuliaPreview
     ) -> None:
         super().__init__(toolbar)
-        self._exploration, self._navigation = exploration, navigation
+        self._exploration, self._mouse = exploration, mouse
         self.family = QComboBox()
         for name, family in FAMILIES.items():
             self.family.addItem(family.title, name)
@@ -25,10 +25,11 @@ class FormulaControls(QObject):
         toolbar.add_field(self.family, "Formula")
         toolbar.add_field(self.power, "Power")
         tip = "Enter the Julia set of the point under the cursor, or come back"
-        self.julia = toolbar.add_button("Julia", "J", self._toggle_julia, tip=tip)
+        self.julia = toolbar.add_button("Julia set", ["J"], self._toggle_julia, tip=tip)
+        self.julia.setIconText("Julia")
         self.julia.setCheckable(True)
         tip = "Preview the Julia set of the point under the cursor"
-        self.preview = toolbar.add_button("Julia preview", "P", preview.toggle, "preview", tip)
+        self.preview = toolbar.add_button("Julia preview", ["P"], preview.toggle, "preview", tip)
         self.preview.setCheckable(True)
         exploration.changed.connect(self._show)
         self._show()
@@ -39,7 +40,7 @@ class FormulaControls(QObject):
     def _toggle_julia(self) -> None:
         if self._exploration.scene.formula.julia:
             self._exploration.leave_julia()
-        elif julia := self._exploration.julia_at(self._navigation.pointer):
+        elif julia := self._exploration.julia_at(self._mouse.pointer):
             self._exploration.enter_julia(julia)
         self._show()
 

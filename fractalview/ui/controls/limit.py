@@ -20,10 +20,14 @@ class LimitControls(QObject):
         self.box.chosen.connect(exploration.set_limit)
         tip = "Iteration limit, such as 5000 or 1e9 (I doubles it, Shift+I halves it)"
         toolbar.add_field(self.box, "Iteration limit", tip, label="Iterations")
-        self.auto = toolbar.add_button("Auto", "A", self._toggle_auto, tip="Fit the iteration limit to each view")
+        self.auto = toolbar.add_button("Automatic iteration limit", ["A"], self._toggle_auto, tip="Fit the iteration limit to each view")
+        self.auto.setIconText("Auto")
         self.auto.setCheckable(True)
-        add_action(canvas, "Double the iteration limit", ["I"], lambda: self.box.stepBy(1))
-        add_action(canvas, "Halve the iteration limit", ["Shift+I"], lambda: self.box.stepBy(-1))
+        self.actions = [
+            self.auto,
+            add_action(canvas, "Double the iteration limit", ["I"], lambda: self.box.stepBy(1)),
+            add_action(canvas, "Halve the iteration limit", ["Shift+I"], lambda: self.box.stepBy(-1)),
+        ]
         exploration.changed.connect(self._show)
         canvas.changed.connect(self._show)
         self._show()

@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QDoubleSpinBox
 
 from fractalview.progress import Work
 from fractalview.scene import Scene, Size, Skew, View
+from fractalview.ui.actions import add_action
 from fractalview.ui.canvas import Canvas
 from fractalview.ui.controls.toolbar import Toolbar
 from fractalview.ui.exploration import Exploration
 from fractalview.ui.job import Job
-from fractalview.ui.motion.navigation import DEGREES_PER_KEY
+from fractalview.ui.motion.keyboard import DEGREES_PER_KEY
 from fractalview.ui.motion.turning import mirrored, with_rotation
 from fractalview.ui.worker import Worker
 
@@ -33,10 +34,11 @@ class OrientationControls(QObject):
         self.rotation = QDoubleSpinBox(suffix="°", decimals=1, minimum=-360, maximum=360, singleStep=DEGREES_PER_KEY)
         self.rotation.valueChanged.connect(self._rotate)
         toolbar.add_field(self.rotation, "Rotation", "Rotation ([ and ], or drag with the right button)")
-        self.flip = toolbar.add_button("Flip vertically", "F", self._flip, "flip")
+        self.flip = add_action(canvas, "Flip vertically", ["F"], self._flip)
         self.flip.setCheckable(True)
-        self.unskew = toolbar.add_button("Unskew", "U", self._unskew, "unskew", "Unskew a squeezed picture")
-        self.reset = toolbar.add_button("Reset rotation, flip and skew", "R", self._reset, "upright")
+        self.unskew = add_action(canvas, "Unskew", ["U"], self._unskew)
+        self.reset = toolbar.add_button("Reset rotation, flip and skew", ["R"], self._reset, "upright")
+        self.actions = [self.flip, self.unskew, self.reset]
         exploration.changed.connect(self._on_exploration_changed)
         self._on_exploration_changed()
 

@@ -15,19 +15,27 @@ class PaletteChooser(QComboBox):
     def __init__(self, exploration: Exploration, canvas: QWidget) -> None:
         super().__init__()
         self._exploration = exploration
-        first = exploration.scene.colouring.palette
-        self._palettes = list(dict.fromkeys([*PALETTES.values(), first]))  # a file may bring its own
+        self._palettes: list[Palette] = []
         self.setIconSize(SWATCH)
-        for palette in self._palettes:
-            self.addItem(_swatch(palette), palette.name.capitalize()[:24])
-        self.setCurrentIndex(self._palettes.index(first))
-        self.currentIndexChanged.connect(self._choose)
-        add_action(
-            canvas, "Next palette", ["C"], lambda: self.setCurrentIndex((self.currentIndex() + 1) % self.count())
-        )
+        for palette in PALETTES.values():
+            self._add(palette)
+        self.activated.connect(self._choose)
+        self.next = add_action(canvas, "Next palette", ["C"], lambda: self._choose(self.currentIndex() + 1))
+        exploration.changed.connect(self._show)
+        self._show()
+
+    def _add(self, palette: Palette) -> None:
+        self._palettes.append(palette)
+        self.addItem(_swatch(palette), palette.name.capitalize()[:24])
 
     def _choose(self, index: int) -> None:
-        self._exploration.set_palette(self._palettes[index])
+        self._exploration.set_palette(self._palettes[index % self.count()])
+
+    def _show(self) -> None:
+        palette = self._exploration.scene.colouring.palette
+        if palette not in self._palettes:  # a file may bring its own
+            self._add(palette)
+        self.setCurrentIndex(self._palettes.index(palette))
 
 
 def _swatch(palette: Palette) -> QIcon:

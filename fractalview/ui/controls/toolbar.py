@@ -13,9 +13,9 @@ DONE_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
 
 
 class Toolbar(QToolBar):
-    def __init__(self, canvas: QWidget) -> None:
-        super().__init__("Controls")
-        self._canvas = canvas
+    def __init__(self, title: str, canvas: QWidget) -> None:
+        super().__init__(title, objectName=title)
+        self.canvas = canvas
         self._icons: dict[QAction, str] = {}
         self.setMovable(False)
         self.setIconSize(QSize(SIDE, SIDE))
@@ -23,9 +23,9 @@ class Toolbar(QToolBar):
         if layout := self.layout():
             layout.setSpacing(3)
 
-    def add_button(self, text: str, key: str, command: Callable[[], object], icon: str = "", tip: str = "") -> QAction:
+    def add_button(self, text: str, keys: list[str], command: Callable[[], object], icon: str = "", tip: str = "") -> QAction:
         # The canvas owns the key, which so works in a window too narrow to show the button.
-        action = add_action(self._canvas, text, [key], command, tip)
+        action = add_action(self.canvas, text, keys, command, tip)
         self.addAction(action)
         if icon:
             self._icons[action] = icon
@@ -51,7 +51,7 @@ class Toolbar(QToolBar):
         if event.type() == QEvent.Type.MouseButtonRelease or (
             isinstance(event, QKeyEvent) and event.key() in DONE_KEYS
         ):
-            self._canvas.setFocus()
+            self.canvas.setFocus()
         return False
 
     def changeEvent(self, event: QEvent) -> None:

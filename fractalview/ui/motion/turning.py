@@ -5,9 +5,10 @@ from dataclasses import replace
 from fractalview.scene import Skew, View
 
 
-def turned(view: View, degrees: float) -> View:
-    """The picture turned clockwise about its middle."""
-    return with_rotation(view, view.rotate + (-degrees if view.flip else degrees))
+def turned(view: View, degrees: float, about: complex = 0j) -> View:
+    """The picture turned clockwise about the offset `about`."""
+    rotate = view.rotate + (-degrees if view.flip else degrees)
+    return with_rotation(view.centred_on(about), rotate).centred_on(-about)
 
 
 def with_rotation(view: View, rotate: float) -> View:

@@ -1,9 +1,10 @@
 """A note over the picture that says what long work is going on, and how far it has come."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QProgressBar
+from PySide6.QtWidgets import QLabel, QProgressBar
 
 from fractalview.ui.job import Job
+from fractalview.ui.overlays.card import Card
 
 LONG_SECONDS = 0.2
 POLL_MS = 100
@@ -16,11 +17,13 @@ STAGES = {
     "limit": "Finding the iteration limit",
     "pixels": "Rendering",
     "colour": "Colouring",
+    "period": "Looking for its period",
+    "nucleus": "Closing in on its nucleus",
     "write": "Writing the file",
 }
 
 
-class Activity(QFrame):
+class Activity(Card):
     """It polls, and only while there is work: a signal for each slice would cost quick frames more than they take."""
 
     heavy = Signal()  # a job has been computing, as opposed to starting or compiling, for half a second
@@ -28,24 +31,27 @@ class Activity(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self._titles: dict[Job, str] = {}
+        self._stoppable: list[Job] = []
         self._computing_polls = 0
         self.label = QLabel()
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(110, 8)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(12, 7, 12, 7)
-        row.setSpacing(10)
-        row.addWidget(self.label)
-        row.addWidget(self._bar)
-        self.setStyleSheet("Activity { background: palette(window); border-radius: 6px }")
+        self._hint = QLabel("Esc stops", enabled=False)
+        for part in (self.label, self._bar, self._hint):
+            self.row.addWidget(part)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.hide()
         self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(self._refresh)
 
-    def watch(self, job: Job, title: str = "") -> None:
+    @property
+    def stoppable_job(self) -> Job | None:
+        return next((job for job in self._stoppable if job.busy), None)
+
+    def watch(self, job: Job, title: str, stoppable: bool) -> None:
         """Of several long jobs, the one watched first is shown."""
         self._titles[job] = title
+        if stoppable:
+            self._stoppable.append(job)
         job.started.connect(self._on_job_started)
         job.finished.connect(self._on_job_finished)
 
@@ -73,6 +79,7 @@ class Activity(QFrame):
         progress, title = job.progress, self._titles[job]
         stage = STAGES.get(progress.stage, "Working") if progress else ""
         self.label.setText(f"{title}: {stage.lower()}…" if title and stage else f"{title or stage or 'Starting'}…")
+        self._hint.setVisible(job is self.stoppable_job)
         self._bar.setVisible(_computing(job))
         self._bar.setValue(round(100 * progress.fraction) if progress else 0)
 
