@@ -1,0 +1,161 @@
+"""The critical orbit of z^power + c and its derivative by c, both in big numbers, for finding minibrots."""
+
+import cmath
+import ctypes
+import math
+from decimal import Decimal
+
+import gmpy2
+import numpy as np
+from numba import njit
+from numba.extending import register_jitable
+
+from fractalview.deep import gmp
+from fractalview.progress import Progress, Work
+
+ESCAPED, ATTRACTED = 2.0, -64.0  # log2 of |z|, and of the growth
+LOG_OF_ZERO = -1e15
+SLICE_NANOSECONDS = 5_000_000
+
+STATE = np.dtype(
+    [
+        ("n", "i8"),
+        ("size", "f8"),  # log2 |z_n|
+        ("distance", "f8"),  # log2 |z_n / D_n|: how far off a nucleus of period n is, to first order
+        ("nearest", "f8"),  # the least distance before n
+        ("growth", "f8"),  # log2 |dz_n / dz_1|
+        ("turn", "f8"),  # arg (dz_n / dz_1)
+        ("exponent", "i4", 2),  # where GMP writes a C long
+    ]
+)
+# Each complex number takes two registers. Those from D on are only as long as the derivative needs.
+C, Z, POWERED, SCRATCH, D, SLOPE, SHORT_SCRATCH, ONE, REGISTERS = range(0, 18, 2)
+IMAGINARY = gmp.FLOAT_BYTES  # from a real part to its imaginary part
+
+
+class MinibrotOrbit:
+    def __init__(self, power: int, c: gmpy2.mpc, bits: int, derivative_bits: int) -> None:
+        self._power, self._derivative_bits = power, min(bits, derivative_bits)
+        self._registers = gmp.Registers(REGISTERS, bits)
+        for register, number in {C: c.real, C + 1: c.imag, Z: c.real, Z + 1: c.imag, D: 1, ONE: 1}.items():
+            self._registers[register] = Decimal(str(number))
+        self._states = np.zeros(1, STATE)
+        self.state = self._states[0]
+        self.state["n"], self.state["nearest"] = 1, math.inf
+        self._advance(1, -math.inf)
+
+    @property
+    def z(self) -> gmpy2.mpc:
+        return self._read(Z)
+
+    @property
+    def derivative(self) -> gmpy2.mpc:
+        return self._read(D)
+
+    @property
+    def attracted(self) -> bool:
+        return self.state["growth"] < ATTRACTED
+
+    @property
+    def ended(self) -> bool:
+        """Whether it has escaped or settled on a cycle."""
+        return _ended(self.state)
+
+    def extend(self, length: int, radius: float, stage: str, span: tuple[float, float] = (0, 1)) -> Work[None]:
+        """Step to point `length`, or to the next with a nucleus within 2^radius. Progress crosses `span`."""
+        nanoseconds = (300 + 6 * (self._registers.bits / 64) ** 1.6) * self._power
+        while self.state["n"] < length and not self.ended:
+            self._advance(min(length, self.state["n"] + 1 + int(SLICE_NANOSECONDS / nanoseconds)), radius)
+            yield Progress(stage, span[0] + (span[1] - span[0]) * float(self.state["n"]) / length)
+            if self.state["distance"] < radius:
+                return
+
+    def _advance(self, stop: int, radius: float) -> None:
+        _advance(self._registers.address, self._states, self._power, self._derivative_bits, int(stop), float(radius))
+
+    def _read(self, register: int) -> gmpy2.mpc:
+        address = self._registers.address + register * gmp.FLOAT_BYTES
+        return gmpy2.mpc(*(_Float.from_address(address + part).value() for part in (0, IMAGINARY)))
+
+
+class _Float(ctypes.Structure):
+    """An mpf_t, as "Float Internals" in GMP's manual lays it out."""
+
+    _fields_ = (("room", ctypes.c_int), ("size", ctypes.c_int), ("exponent", ctypes.c_long), ("limbs", ctypes.c_void_p))
+
+    def value(self) -> gmpy2.mpfr:
+        whole = int.from_bytes(ctypes.string_at(self.limbs, 8 * abs(self.size)), "little")
+        return gmpy2.mpfr(whole if self.size > 0 else -whole) * gmpy2.exp2(64 * (self.exponent - abs(self.size)))
+
+
+@register_jitable
+def _ended(state: np.void) -> bool:
+    return state["size"] > ESCAPED or state["growth"] < ATTRACTED
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _advance(registers: int, states: np.ndarray, power: int, derivative_bits: int, stop: int, radius: float) -> None:
+    c, z, powered, scratch, d, slope, short_scratch, one = [
+        registers + index * gmp.FLOAT_BYTES for index in (C, Z, POWERED, SCRATCH, D, SLOPE, SHORT_SCRATCH, ONE)
+    ]
+    for index in range(D, REGISTERS):
+        gmp.set_bits(registers + index * gmp.FLOAT_BYTES, derivative_bits)
+    state = states[0]
+    first = state["n"]
+    while True:
+        state["size"], angle = _polar(z, state)
+        state["distance"] = state["size"] - _polar(d, state)[0]
+        if state["n"] == stop or _ended(state) or (state["n"] > first and state["distance"] < radius):
+            return
+        state["nearest"] = min(state["nearest"], state["distance"])
+        state["growth"] += math.log2(power) + (power - 1) * state["size"]
+        state["turn"] = (state["turn"] + (power - 1) * angle) % math.tau
+
+        _multiply(slope, d, z, short_scratch)
+        _square(powered, z, scratch)
+        for _ in range(power - 2):
+            _multiply(slope, slope, z, short_scratch)
+            _multiply(powered, powered, z, scratch)
+        _add(z, powered, c)
+        _add(d, slope, one)
+        for _ in range(power - 1):
+            _add(d, d, slope)
+        state["n"] += 1
+
+
+@register_jitable
+def _add(result: int, a: int, b: int) -> None:
+    gmp.add(result, a, b)
+    gmp.add(result + IMAGINARY, a + IMAGINARY, b + IMAGINARY)
+
+
+@register_jitable
+def _square(result: int, a: int, scratch: int) -> None:
+    gmp.add(scratch, a, a + IMAGINARY)
+    gmp.subtract(scratch + IMAGINARY, a, a + IMAGINARY)
+    gmp.multiply(result, scratch, scratch + IMAGINARY)
+    gmp.multiply(scratch, a, a + IMAGINARY)
+    gmp.add(result + IMAGINARY, scratch, scratch)
+
+
+@register_jitable
+def _multiply(result: int, a: int, b: int, scratch: int) -> None:
+    """`result` may be `a`."""
+    gmp.multiply(scratch, a + IMAGINARY, b + IMAGINARY)
+    gmp.multiply(scratch + IMAGINARY, a, b + IMAGINARY)
+    gmp.multiply(result, a, b)
+    gmp.subtract(result, result, scratch)
+    gmp.multiply(result + IMAGINARY, a + IMAGINARY, b)
+    gmp.add(result + IMAGINARY, result + IMAGINARY, scratch + IMAGINARY)
+
+
+@register_jitable
+def _polar(number: int, state: np.void) -> tuple[float, float]:
+    """log2 of the modulus, and the argument."""
+    re = gmp.split(state["exponent"].ctypes.data, number)
+    re_exponent = float(state["exponent"][0]) if re else LOG_OF_ZERO
+    im = gmp.split(state["exponent"].ctypes.data, number + IMAGINARY)
+    im_exponent = float(state["exponent"][0]) if im else LOG_OF_ZERO
+    exponent = max(re_exponent, im_exponent)
+    modulus, angle = cmath.polar(complex(re * 2 ** (re_exponent - exponent), im * 2 ** (im_exponent - exponent)))
+    return exponent + math.log2(max(modulus, 0.5)), angle
