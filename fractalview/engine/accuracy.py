@@ -78,7 +78,10 @@ def skip_tolerance(lattice: Lattice) -> float:
     return SKIP_ERROR / _rounded_span(lattice)
 
 
-def holds_deltas(formula: Formula, lattice: Lattice, real: Real, roundings: float) -> bool:
-    """Whether differences from the reference are right in this type. Their relative errors add up as a random walk."""
-    relative = 2.5 * float(np.finfo(real).epsneg) * (formula.power - 1) * math.sqrt(roundings)
-    return relative * lattice.span * lattice.stretch**2 < DELTA_ERROR
+def holds_deltas(formula: Formula, lattice: Lattice, real: Real, roundings: float, squeeze: float) -> bool:
+    """Whether differences from the reference are right in this type.
+
+    Their relative errors add up as a random walk, and a very slow passage magnifies them. Both factors are measured.
+    """
+    errors = max(2.5 * (formula.power - 1) * math.sqrt(roundings), squeeze / 200)
+    return errors * float(np.finfo(real).epsneg) * lattice.span * lattice.stretch**2 < DELTA_ERROR

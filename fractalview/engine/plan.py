@@ -72,7 +72,8 @@ class Planner:
         lattice = reference.lattice(view, size)
         yield Progress("orbit", 0.0)
         yield from reference.extend(lattice, limit)
-        real = preferred if accuracy.holds_deltas(formula, lattice, preferred, reference.roundings) else np.float64
+        holds = accuracy.holds_deltas(formula, lattice, preferred, reference.roundings, reference.squeeze)
+        real = preferred if holds else np.float64
 
         if accuracy.resolves_directly(formula, lattice, real):
             safe = least = 0.0

@@ -52,7 +52,7 @@ class Follower:
         unit = maximum(point.exponent, pixel.exponent)
         reference, delta = Wide(point.z, point.exponent).in_units(unit), Wide(pixel.z, pixel.exponent)
         z = reference + delta.in_units(unit)
-        rebasing = (z.norm < 2 * delta.in_units(unit).norm) | self._at_end(pixel.m)
+        rebasing = self._must_rebase(z, delta.in_units(unit), pixel.m)
         whole = Wide(z, unit)
         if variant.power > 2:  # a square stays in range as it is
             whole = where(rebasing, whole.normalised(), whole)
@@ -123,7 +123,7 @@ class Follower:
         variant = self._variant
         reference = Table(self._job.orbit, variant.complex)[m]
         z = reference + delta
-        rebasing = (z.norm < delta.norm) | self._at_end(m)
+        rebasing = self._must_rebase(z, delta, m)
         m, delta, reference = where(rebasing, (0, z, Complex(0, 0)), (m, delta, reference))
         after = self._crease(m, 2, self._zero)
         return z, perturbed_step(variant.family, variant.power, reference, z, delta, lambda: reference, after), m
@@ -137,9 +137,11 @@ class Follower:
             delta = Wide(run.delta, self._zero).normalised()
             pixel.z, pixel.exponent, pixel.stage = delta.mantissa, delta.exponent, Stage.SKIPPING
 
-    def _at_end(self, m: Lanes) -> Lanes:
+    def _must_rebase(self, z: Complex, delta: Complex, m: Lanes) -> Lanes:
+        """At an orbit's end, or where z^p would be smaller than its difference from Z^p, and so more precise."""
         critical, other = self._job.last_m
-        return (m == critical) | (m == other) if self._variant.julia else m == critical
+        ended = (m == critical) | (m == other) if self._variant.julia else m == critical
+        return ended | (z.norm < delta.norm * (self._variant.power**2 / 2))
 
     def _end_turn(self, delta: Wide, m: Lanes) -> None:
         """Now and then, look for a cycle. Z + delta has lost the detail, so it must be the same delta at the same m."""
