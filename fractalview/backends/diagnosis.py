@@ -70,7 +70,7 @@ def _prove(gpu: Backend) -> None:
     field, shades, pixels = gpu.buffer(), gpu.buffer(), gpu.buffer()
     job = np.zeros(1, SHADING.job)
     job["count"], job["offset"], job["pixels"] = 2, 0.5, pixels.reserve(8)
-    job["field"] = field.write(np.resize([0, np.inf], 64))
+    job["counts"] = field.write(np.resize([0, np.inf], 64))
     job["shades"] = shades.write(np.arange(SHADES + 1, dtype=np.int32))
     gpu.kernel(SHADING)(job, 0, 2)
     if pixels.read(np.int32, 2).tolist() != [SHADES // 2, SHADES]:

@@ -25,7 +25,9 @@ class _Commands(click.Group):
             raise click.ClickException("There is not enough memory for this.") from failure
 
 
-@click.group(cls=_Commands, commands=[explore, render, doctor], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands, commands=[explore, render, doctor], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(__version__, prog_name="fractalview")
 def main() -> None:
     """A fast, deep fractal explorer for CPU and GPU. With no command, it opens the window."""

@@ -92,7 +92,9 @@ def _minibrot(joints: np.ndarray, orbit: np.ndarray, radius: int) -> tuple[compl
 
 
 @njit(nogil=True, cache=True)
-def fill_points(records: np.ndarray, points: np.ndarray, plain: np.ndarray, power: int, safe: float, least: float) -> None:
+def fill_points(
+    records: np.ndarray, points: np.ndarray, plain: np.ndarray, power: int, safe: float, least: float
+) -> None:
     """Backwards, since the delta that is enough at one point follows from what is enough at the next."""
     enough = safe
     for m in range(records.size - 1, -1, -1):

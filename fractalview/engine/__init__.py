@@ -1,8 +1,10 @@
 """From a scene to a frame."""
 
 from fractalview.backends.processors import Processors
-from fractalview.engine.renderer import Field, Frame, Renderer
+from fractalview.engine.refiner import Refiner
+from fractalview.engine.renderer import Renderer
+from fractalview.engine.results import Field, Frame
 from fractalview.engine.unskew import unskewed
 from fractalview.progress import Progress
 
-__all__ = ["Field", "Frame", "Processors", "Progress", "Renderer", "unskewed"]
+__all__ = ["Field", "Frame", "Processors", "Progress", "Refiner", "Renderer", "unskewed"]

@@ -1,7 +1,7 @@
 """Where a picture's pixels lie in the plane."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fractalview.scene import Size, View
 from fractalview.scene.decimals import split_binary
@@ -28,7 +28,10 @@ class Lattice:
     def resampled(self, size: Size) -> "Lattice":
         """The same rectangle, with other numbers of columns and rows."""
         across, down = self.across * self.size.width / size.width, self.down * self.size.height / size.height
-        return Lattice(size, across, down, self.shift, self.scale, self.stretch)
+        return replace(self, size=size, across=across, down=down)
+
+    def moved(self, columns: float, rows: float) -> "Lattice":
+        return replace(self, shift=self.shift + columns * self.across + rows * self.down)
 
     @property
     def grain(self) -> float:

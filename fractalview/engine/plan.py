@@ -23,22 +23,31 @@ CYCLE_PIXELS = 2.0**-10  # an orbit that returns this closely belongs to a point
 class Plan:
     variant: Variant
     lattice: Lattice
+    limit: int
     origin: complex
     seed: complex
     cycle_gap: float
     table: SkipTable | None = None
-    any_limit: bool = True  # False if it holds only up to the limit that it was made for
+    any_limit: bool = True  # whether it would hold for a higher one
 
-    def job(self, lattice: Lattice) -> np.ndarray:
+    @property
+    def precision(self) -> str:
+        return np.dtype(self.variant.real).name
+
+    def job(self) -> np.ndarray:
         """The arguments that do not depend on the processor."""
-        job = np.zeros(1, iteration_program(self.variant).job)
-        job["middle"] = complex(lattice.size.width - 1, lattice.size.height - 1) / 2
-        job["across"], job["down"], job["shift"], job["scale"] = lattice.across, lattice.down, lattice.shift, lattice.scale
-        job["origin"], job["seed"], job["field_pitch"] = self.origin, self.seed, lattice.size.width
-        job["cycle_gap"], job["return_gap"] = self.cycle_gap**2, (CYCLE_PIXELS / self.lattice.span) ** 2
+        job, lattice = np.zeros(1, iteration_program(self.variant).job), self.lattice
+        job["middle"], job["width"] = complex(lattice.size.width - 1, lattice.size.height - 1) / 2, lattice.size.width
+        job["across"], job["down"], job["shift"] = lattice.across, lattice.down, lattice.shift
+        job["scale"], job["stride"], job["origin"], job["seed"] = lattice.scale, 1, self.origin, self.seed
+        job["limit"], job["undecided"], job["cycle_gap"] = self.limit, np.inf, self.cycle_gap**2
         if self.table:
-            job["first_m"], job["last_m"], job["radius"] = self.table.first_m, self.table.last_m, self.table.demands.radius
-            job["minibrot"] = self.table.minibrot
+            job["first_m"], job["last_m"], job["radius"] = (
+                self.table.first_m,
+                self.table.last_m,
+                self.table.demands.radius,
+            )
+            job["minibrot"], job["return_gap"] = self.table.minibrot, (self.table.demands.tolerance / 2) ** 2
             job["direct_from"] = self.table.demands.safe_delta**2
         return job
 
@@ -62,7 +71,7 @@ class Planner:
         for real in dict.fromkeys((forced or np.float32, preferred)):
             if lattice.radius > SKIPS_PAY_BELOW and accuracy.resolves_directly(formula, lattice, real):
                 cycle_gap = 2**lattice.grain * CYCLE_PIXELS
-                return Plan(variant(real, False), lattice, _rough((view.re, view.im)), seed, cycle_gap)
+                return Plan(variant(real, False), lattice, limit, _rough((view.re, view.im)), seed, cycle_gap)
 
         if not (self._reference and self._reference.serves(formula, view, size)):
             yield Progress("compile", 0.0)
@@ -83,7 +92,9 @@ class Planner:
         demands = Demands(real, accuracy.skip_tolerance(lattice), math.ceil(lattice.radius), safe, least)
         table = yield from reference.table(demands)
         cycle_gap = max(2**lattice.grain, float(np.finfo(real).eps)) * CYCLE_PIXELS
-        return Plan(variant(real, True), lattice, _rough(reference.centre), seed, cycle_gap, table, reference.ended)
+        return Plan(
+            variant(real, True), lattice, limit, _rough(reference.centre), seed, cycle_gap, table, reference.ended
+        )
 
 
 def _rough(point: tuple[Decimal, Decimal]) -> complex:

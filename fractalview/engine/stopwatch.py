@@ -3,7 +3,7 @@
 import time
 from contextlib import closing
 
-from fractalview.progress import Result, Work
+from fractalview.progress import Progress, Result, Work
 
 STAGES = ("compile", "memory", "orbit", "table", "limit", "pixels", "colour")
 
@@ -20,5 +20,5 @@ def timed(work: Work[Result], seconds: dict[str, float]) -> Work[Result]:
                 return end.value
             finally:
                 seconds[stage] = seconds.get(stage, 0.0) + time.perf_counter() - start
-            stage = progress.stage
+            stage = progress.stage if isinstance(progress, Progress) else stage
             yield progress

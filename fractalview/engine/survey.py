@@ -1,18 +1,19 @@
 """A sparse sample of a view, which settles its iteration limit and its colour range."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fractalview.engine.plan import Plan
+from fractalview.engine.pool import Patch
+from fractalview.engine.sheet import Sheet
 from fractalview.engine.sweep import Sweeper
-from fractalview.kernels.iteration import iteration_program
 from fractalview.progress import Progress, Work
 from fractalview.scene import MOST_ITERATIONS, CountRange, Size
 
 SIZE = Size(64, 48)
-SAMPLES = SIZE.width * SIZE.height
+SAMPLES = SIZE.pixels
 LEAST_LIMIT = 5000
 MARGIN = 16  # finer detail than the sample meets is slower still; room for it costs little once the rest is decided
 CHEAP_STEPS = 200  # for each pixel of the picture
@@ -48,11 +49,11 @@ class Survey:
         return lately > min(0.25 * self.undecided * SAMPLES, 0.01 * self.escaped.size)
 
 
-def survey(sweeper: Sweeper, plan: Plan, limit: int, automatic: bool) -> Work[Survey]:
-    """Iterate the sample to `limit`. If `automatic`, stop once going on no longer resolves it."""
-    job = yield from sweeper.prepare(plan, plan.lattice.resampled(SIZE), limit)
+def survey(sweeper: Sweeper, sheet: Sheet, plan: Plan, automatic: bool) -> Work[Survey]:
+    """Iterate the sample to the plan's limit. If `automatic`, stop once going on no longer resolves it."""
+    job = yield from sweeper.prepare(replace(plan, lattice=plan.lattice.resampled(SIZE)), sheet)
     job["undecided"] = np.nan
-    field, pool = sweeper.field.read(np.float64, SAMPLES), sweeper.pools[0]
+    field, pool = sheet.counts.read(np.float64, SAMPLES), sweeper.pools[0]
     field[:] = np.nan
     reached = rounds = 0
 
@@ -60,14 +61,11 @@ def survey(sweeper: Sweeper, plan: Plan, limit: int, automatic: bool) -> Work[Su
         return Survey(np.sort(field[np.isfinite(field)]), np.count_nonzero(np.isnan(field)) / SAMPLES, reached)
 
     yield Progress("limit", 0.0)
-    for left in pool.rounds(iteration_program(plan.variant), job, (0, 0, *SIZE)):
+    for left in pool.rounds(plan.variant, job, Patch(0, 0, *SIZE)):
         if left and automatic:
-            reached, rounds = int(pool.waiting(plan, left)["n"].min()), rounds + 1
+            reached, rounds = int(pool.waiting(plan.variant, left)["n"].min()), rounds + 1
             if rounds > MOST_ROUNDS or not so_far().worth_more:
                 return so_far()
-        if left:
-            yield Progress("limit", 1 - left / SAMPLES)
-        elif left is None:
-            yield Progress("limit", 0.0)
-    reached = limit if np.isnan(field).any() else reached
+        yield Progress("limit", np.count_nonzero(~np.isnan(field)) / SAMPLES)
+    reached = plan.limit if np.isnan(field).any() else reached
     return so_far()

@@ -23,7 +23,9 @@ def dumps(scene: Scene) -> str:
             format=VERSION,
             iterations=scene.iterations,
             view=asdict(view) | {name: str(getattr(view, name)) for name in ("re", "im", "zoom")},
-            formula=_present(name=formula.name, power=formula.power, julia=formula.julia and [*map(str, formula.julia)]),
+            formula=_present(
+                name=formula.name, power=formula.power, julia=formula.julia and [*map(str, formula.julia)]
+            ),
             colouring=_present(**asdict(colouring))
             | {"palette": {"name": colouring.palette.name, "stops": [*map(_stop, colouring.palette.stops)]}},
         )
@@ -51,7 +53,9 @@ def loads(text: str) -> Scene:
     except (ValueError, RecursionError) as failure:
         raise SceneError(f"not a scene file: {failure}") from failure
     if (version := document.whole("format", None)) != VERSION:
-        raise SceneError(f"format {version} needs a newer fractalview" if version else "the line `format = 1` is missing")
+        raise SceneError(
+            f"format {version} needs a newer fractalview" if version else "the line `format = 1` is missing"
+        )
     formula = _formula(document.section("formula"))
     view, colouring = _view(document.section("view"), formula.home), _colouring(document.section("colouring"))
     scene = Scene(view, formula, document.whole("iterations", None), colouring)

@@ -24,10 +24,8 @@ def iteration_program(variant: Variant) -> Program:
 
 def iterate(variant: Variant, job: Any, first: Lanes) -> None:
     zero = constant(0, np.int32)
-    column, row = _place_in_patch(job, first)
-    _, _, right, bottom = job.patch
-    present = where(job.resumes != 0, first + lane_numbers() < job.count, (column < right) & (row < bottom))
-    with when(present & (first < job.count)):
+    column, row, present = _claim(job, first)
+    with when(present):
         pixel = Variables(
             z=_constant_like(_offset(variant, job, column, row)),
             n=constant(0, np.int64),
@@ -60,14 +58,22 @@ def iterate(variant: Variant, job: Any, first: Lanes) -> None:
             _finish(variant, job, pixel)
 
 
-def _place_in_patch(job: Any, first: Lanes) -> tuple[Lanes, Lanes]:
-    left, top, right, _ = job.patch
+def _claim(job: Any, first: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """The column and row of a place in the patch, and whether this lane has a pixel at all."""
+    left, top, right, bottom = job.patch
     block, within = first // BLOCK**2, (first & BLOCK**2 - 1) + lane_numbers()
     across = (right - left + (BLOCK - 1)) // BLOCK
     down = block // across
     # Four squares of 4 x 4 make a block.
     column, row = within & 3 | within >> 2 & 4, within >> 2 & 3 | within >> 3 & 4
-    return left + (block - down * across) * BLOCK + column, top + down * BLOCK + row
+    column, row = left + (block - down * across) * BLOCK + column, top + down * BLOCK + row
+    lane = Variables(
+        present=where(job.resumes != 0, first + lane_numbers() < job.count, (column < right) & (row < bottom))
+    )
+    column, row = column * job.stride, row * job.stride
+    with when((job.resumes == 0) & (job.wanted != 0)), when(lane.present):
+        lane.present = Table(job.wanted, np.int32)[row * job.width + column] != 0
+    return column, row, lane.present
 
 
 def _offset(variant: Variant, job: Any, column: Lanes, row: Lanes) -> Complex:
@@ -109,10 +115,12 @@ def _finish(variant: Variant, job: Any, pixel: Variables) -> None:
     # z may have run on past the radius: the step that passed it is the one that the limit counts.
     overrun = (fraction - math.log(math.log(ESCAPE_RADIUS), variant.power)).astype(np.int32).astype(np.int64)
     escaped = (pixel.stage == Stage.ESCAPED) & (pixel.n - overrun <= job.limit)
-    place = pixel.row * job.field_pitch + pixel.column
+    place = pixel.row * job.width + pixel.column
     smooth = pixel.n.astype(np.float64) - fraction.astype(np.float64)
     unescaped = where(pixel.stage == Stage.INTERIOR, np.inf, job.undecided)
-    Table(job.field, np.float64)[place] = where(escaped, smooth, unescaped)
+    Table(job.counts, np.float64)[place] = where(escaped, smooth, unescaped)
+    with when(job.sharpens != 0):
+        Table(job.wanted, np.int32)[place] = constant(0, np.int32)
     if variant.gradients:
         scale = -1 / (z.mantissa.norm * log_modulus.astype(variant.real) * math.log(variant.power))
         slopes = [Complex(*pair) for pair in zip(z.mantissa.re.slopes, z.mantissa.im.slopes, strict=True)]

@@ -83,10 +83,13 @@ class Variant:
             resumes="i4",  # whether the items are waiting pixels, or places in a patch
             count="i4",
             patch=("i4", (4,)),  # left, top, right and bottom
-            field_pitch="i4",
+            stride="i4",  # a patch counts in these many pixels
+            width="i4",
+            sharpens="i4",  # whether a finished pixel is no longer wanted
             undecided="f8",  # what the field holds for a pixel that reaches the limit
             limit="i8",
-            field="i8",
+            counts="i8",
+            wanted="i8",  # if not 0, an int32 for each pixel that is 0 where it is to be left alone
             gradients="i8",
             waiting="i8",
             survivors="i8",

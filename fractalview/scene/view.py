@@ -19,6 +19,10 @@ class Size(NamedTuple):
     width: int
     height: int
 
+    @property
+    def pixels(self) -> int:
+        return self.width * self.height
+
 
 @dataclass(frozen=True)
 class Skew:
