@@ -1,5 +1,7 @@
 """The window. Nothing else imports Qt, and importing this package does not: Qt may be unable to load."""
 
+import platformdirs
+
 from fractalview.scene import Scene
 from fractalview.ui.desktop import require_desktop
 
@@ -12,6 +14,6 @@ def launch(scene: Scene | None, backend: str, hold_limit: bool = False) -> int:
     The scene's iteration limit gives way to the automatic one when the view moves, unless `hold_limit` is set.
     """
     require_desktop()
-    from fractalview.ui.application import run
+    from fractalview.ui.application import run, start_qt
 
-    return run(scene, backend, hold_limit)
+    return run(start_qt(), scene, backend, hold_limit, platformdirs.user_config_path("fractalview"))

@@ -3,9 +3,9 @@
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import NoReturn
 
-import platformdirs
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
@@ -18,10 +18,9 @@ from fractalview.ui.worker import Worker
 SECONDS_TO_STOP = 0.4
 
 
-def run(scene: Scene | None, backend: str, hold_limit: bool) -> int:
-    application = start_qt()
+def run(application: QApplication, scene: Scene | None, backend: str, hold_limit: bool, folder: Path) -> int:
     worker = Worker()
-    window = Window(scene, hold_limit, worker, backend, platformdirs.user_config_path("fractalview"))
+    window = Window(scene, hold_limit, worker, backend, folder)
     window.show()
     worker.start()
     status = application.exec()

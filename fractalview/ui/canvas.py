@@ -9,19 +9,18 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, QVariantAnimation, Signal
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from fractalview.progress import Progress
 from fractalview.scene import Scene, Size
 from fractalview.ui.job import Job
-from fractalview.ui.picture import Picture, Request, offset_at, pixels_from_offsets
+from fractalview.ui.picture import BACKDROP, Picture, Request, offset_at, pixels_from_offsets
 from fractalview.ui.worker import Worker
 
 if TYPE_CHECKING:
     from fractalview.engine import Refiner, Renderer
 
-BACKDROP = QColor("#0b0f1a")
 PROMPT_MS = 8
 DISSOLVE_MS = 250
 RESHAPING_EVENTS = (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange)

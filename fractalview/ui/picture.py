@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -15,8 +16,11 @@ if TYPE_CHECKING:
 
 # Magnified, shrunk or moved by more picture heights than this, a frame shows nothing of the new view.
 FARTHEST_REUSE = 1e4
+BACKDROP = QColor("#0b0f1a")
 FADED = 0.3
 IN_PLACE: list[complex] = [0, 1, 1j]
+
+Span = tuple[float, float]  # start and length
 
 
 @dataclass(frozen=True)
@@ -59,19 +63,18 @@ class Picture:
 
     def draw(self, painter: QPainter, request: Request) -> None:
         """Cover the whole of `request`, in whose pixels the painter works."""
-        placement, whole = self.placement(request), QRectF(0, 0, *request.size)
-        needed = placement.inverted()[0].mapRect(whole).adjusted(0.01, 0.01, -0.01, -0.01)
-        if not (QRectF(0, 0, *self.request.size).contains(needed) and self.resembles(request)):
-            painter.fillRect(whole, self._rim_colour())
-        painter.setOpacity(1 if self.resembles(request) else FADED)
+        placement, image, whole = self.placement(request), self.image(), QRectF(0, 0, *request.size)
+        if not self.resembles(request):
+            painter.fillRect(whole, BACKDROP)
+            painter.setOpacity(FADED)
         unscaled = (placement.m11() - 1, placement.m12(), placement.m21(), placement.m22() - 1)
-        if max(map(abs, unscaled)) < 1e-6:
-            # A shift by whole pixels is a plain copy, and stays sharp.
-            painter.drawImage(round(placement.dx()), round(placement.dy()), self.image())
-        else:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.setTransform(placement, combine=True)
-            painter.drawImage(0, 0, self.image())
+        shifted = max(map(abs, unscaled)) < 1e-6
+        if shifted:  # by whole pixels it is a plain copy, and stays sharp
+            placement = QTransform.fromTranslate(round(placement.dx()), round(placement.dy()))
+        painter.setTransform(placement, combine=True)
+        _stretch_edges(painter, image, placement.inverted()[0].mapRect(whole))
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not shifted)
+        painter.drawImage(0, 0, image)
 
     def _axes(self, request: Request) -> list[complex] | None:
         old, new = self.request.scene, request.scene
@@ -83,12 +86,26 @@ class Picture:
         near = all(abs(end.real) + abs(end.imag) < FARTHEST_REUSE for end in moved)
         return moved if near and abs(moved[1] - moved[0]) > 1 / FARTHEST_REUSE else None
 
-    def _rim_colour(self) -> QColor:
-        """The best guess at what lies outside the picture."""
-        pixels = self.frame.pixels
-        edges = (pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1])
-        blue, green, red, _ = (int(channel) for channel in sum(edge[::32].mean(axis=0) for edge in edges) / 4)
-        return QColor(red, green, blue)
+
+def _stretch_edges(painter: QPainter, image: QImage, needed: QRectF) -> None:
+    """Fill what a move has uncovered with the nearest pixels, which flickers less than any one colour."""
+    columns = _margins(image.width(), needed.left(), needed.right())
+    rows = _margins(image.height(), needed.top(), needed.bottom())
+    for across, down in itertools.product(columns, rows):
+        if across is not columns[0] or down is not rows[0]:
+            source, target = (QRectF(x[0], y[0], x[1], y[1]) for x, y in zip(across, down, strict=True))
+            painter.drawImage(target, image, source)
+
+
+def _margins(side: int, first: float, last: float) -> list[tuple[Span, Span]]:
+    """Sources and their targets along one axis: the image itself, then any edge that must reach further."""
+    spans: list[tuple[Span, Span]] = [((0, side), (0, side))]
+    slack = 1 + (last - first) / 500  # they overlap the image and the window's edge, so that rounding leaves no gap
+    if first < -0.01:
+        spans.append(((0, 1), (first - slack, 2 * slack - first)))
+    if last > side + 0.01:
+        spans.append(((side - 1, 1), (side - slack, last - side + 2 * slack)))
+    return spans
 
 
 def offset_at(pixel: QPointF, size: Size) -> complex:

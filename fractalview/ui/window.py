@@ -146,7 +146,7 @@ class Window(QMainWindow):
             "Help": [[action("Shortcuts", ["F1", "?"], lambda: self.shortcuts.show())]],
         }
         add_menus(self, menus)
-        self.shortcuts = ShortcutSheet(self, menus)
+        self.shortcuts: ShortcutSheet = ShortcutSheet(self, menus)
 
     def _connect(self) -> None:
         self.exploration.changed.connect(self._show_scene)

@@ -16,7 +16,7 @@ from fractalview.progress import Progress
 if TYPE_CHECKING:
     from fractalview.engine import Processors, Renderer
 
-# Called on the worker's thread, with the renderer of the consumer that asked. What it yields, if not Progress, is a draft.
+# Called on the worker's thread, with the renderer of the consumer that asked. It yields Progress or drafts.
 Task = Callable[["Renderer"], Generator[Any, None, Any]]
 
 

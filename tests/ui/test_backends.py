@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 
 from fractalview.backends import diagnosis
 from fractalview.backends.cpu import Cpu
-from fractalview.errors import GpuError
 from fractalview.engine import Processors, Renderer
+from fractalview.errors import GpuError
 from fractalview.progress import finish
 from fractalview.ui.benchmark.burst import meddle
 from fractalview.ui.controls.backend_switch import NO_TIME, TIMED_STAGES, duration
@@ -72,7 +72,9 @@ def test_a_demanded_gpu_draws_the_first_picture(gpu, open_window):
 
 def test_toggling_keeps_the_picture_and_pairs_the_times_of_whole_frames(gpu, user):
     exact = {}
-    user.canvas.job.drafted.connect(lambda drawn: drawn.frame.exact and exact.setdefault(drawn.frame.backend, work(drawn)))
+    user.canvas.job.drafted.connect(
+        lambda drawn: drawn.frame.exact and exact.setdefault(drawn.frame.backend, work(drawn))
+    )
     before, first_time = user.screen().astype(int), times(user)[0]
     assert (first_time[0], times(user)[1]) == ("(", NO_TIME)
     user.press(Qt.Key.Key_G)

@@ -1,9 +1,12 @@
+import random
 from dataclasses import replace
 from decimal import Decimal
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QImage, QPainter
 
 from fractalview.engine import Refiner
 from fractalview.errors import TooLargeError
@@ -88,8 +91,23 @@ def test_a_refused_frame_says_why_until_the_next(user, monkeypatch):
     assert user.window.status.notice.text() == "Using the CPU."
 
 
-def test_what_a_move_uncovers_takes_the_colour_of_the_rim(user, worker):
-    rim = np.median(user.screen()[0], axis=0)
+def test_what_a_drag_uncovers_takes_the_nearest_pixels(user, worker):
+    before = user.screen()
     worker.stop()
-    user.scroll(120, 80, angle=-480)
-    assert np.allclose(user.screen()[2, 2], rim, atol=40)
+    user.drag((50, 40), (80, 20))
+    assert np.array_equal(user.screen(), np.pad(before[20:, :-30], ((0, 20), (30, 0), (0, 0)), "edge"))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_picture_covers_the_canvas_wherever_the_view_has_gone(seed):
+    chance, old = random.Random(seed), Request(Scene(View(zoom=Decimal(10**6))), Size(240, 160), "cpu")
+    view = old.scene.view.centred_on(complex(chance.gauss(0, 1), chance.gauss(0, 1))).zoomed(
+        10 ** chance.uniform(-3.5, 3)
+    )
+    new = Request(Scene(replace(view, rotate=chance.choice((0, 33)))), Size(301, 170), "cpu")
+    frame = SimpleNamespace(size=old.size, pixels=np.full((160, 240, 4), 255, np.uint8))
+    screen = QImage(*new.size, QImage.Format.Format_RGB32)
+    screen.fill(Qt.GlobalColor.black)
+    with QPainter(screen) as painter:
+        Picture(old, frame).draw(painter, new)
+    assert np.array(screen.constBits()).min() == 255

@@ -11,9 +11,7 @@ from fractalview.ui.overlays.julia_preview import JuliaPreview
 
 
 class FormulaControls(QObject):
-    def __init__(
-        self, toolbar: Toolbar, exploration: Exploration, mouse: Mouse, preview: JuliaPreview
-    ) -> None:
+    def __init__(self, toolbar: Toolbar, exploration: Exploration, mouse: Mouse, preview: JuliaPreview) -> None:
         super().__init__(toolbar)
         self._exploration, self._mouse = exploration, mouse
         self.family = QComboBox()

@@ -20,7 +20,9 @@ class LimitControls(QObject):
         self.box.chosen.connect(exploration.set_limit)
         tip = "Iteration limit, such as 5000 or 1e9 (I doubles it, Shift+I halves it)"
         toolbar.add_field(self.box, "Iteration limit", tip, label="Iterations")
-        self.auto = toolbar.add_button("Automatic iteration limit", ["A"], self._toggle_auto, tip="Fit the iteration limit to each view")
+        self.auto = toolbar.add_button(
+            "Automatic iteration limit", ["A"], self._toggle_auto, tip="Fit the iteration limit to each view"
+        )
         self.auto.setIconText("Auto")
         self.auto.setCheckable(True)
         self.actions = [

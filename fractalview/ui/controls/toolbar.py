@@ -14,7 +14,8 @@ DONE_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
 
 class Toolbar(QToolBar):
     def __init__(self, title: str, canvas: QWidget) -> None:
-        super().__init__(title, objectName=title)
+        super().__init__(title)
+        self.setObjectName(title)
         self.canvas = canvas
         self._icons: dict[QAction, str] = {}
         self.setMovable(False)
@@ -23,7 +24,9 @@ class Toolbar(QToolBar):
         if layout := self.layout():
             layout.setSpacing(3)
 
-    def add_button(self, text: str, keys: list[str], command: Callable[[], object], icon: str = "", tip: str = "") -> QAction:
+    def add_button(
+        self, text: str, keys: list[str], command: Callable[[], object], icon: str = "", tip: str = ""
+    ) -> QAction:
         # The canvas owns the key, which so works in a window too narrow to show the button.
         action = add_action(self.canvas, text, keys, command, tip)
         self.addAction(action)

@@ -21,6 +21,7 @@ from fractalview.ui.worker import Worker
 if TYPE_CHECKING:
     from fractalview.engine import Renderer
 
+
 class Saving(QObject):
     announced = Signal(str)
 

@@ -26,7 +26,10 @@ class Keyboard(QObject):
         self.actions = [
             add_action(canvas, "Zoom in", ["+", "=", "PgUp"], partial(pilot.glide, zoom=ZOOM_PER_KEY)),
             add_action(canvas, "Zoom out", ["-", "PgDown"], partial(pilot.glide, zoom=1 / ZOOM_PER_KEY)),
-            *(add_action(canvas, f"Pan {key.lower()}", [key], partial(self._pan, to)) for key, to in directions.items()),
+            *(
+                add_action(canvas, f"Pan {key.lower()}", [key], partial(self._pan, to))
+                for key, to in directions.items()
+            ),
             add_action(canvas, "Turn anticlockwise", ["["], partial(pilot.glide, degrees=-DEGREES_PER_KEY)),
             add_action(canvas, "Turn clockwise", ["]"], partial(pilot.glide, degrees=DEGREES_PER_KEY)),
         ]

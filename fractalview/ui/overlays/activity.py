@@ -36,7 +36,8 @@ class Activity(Card):
         self.label = QLabel()
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(110, 8)
-        self._hint = QLabel("Esc stops", enabled=False)
+        self._hint = QLabel("Esc stops")
+        self._hint.setEnabled(False)
         for part in (self.label, self._bar, self._hint):
             self.row.addWidget(part)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)

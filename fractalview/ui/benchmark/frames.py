@@ -1,0 +1,68 @@
+"""Single pans and zooms, each waited for."""
+
+import random
+import statistics
+import time
+from collections.abc import Iterator
+from decimal import Decimal
+
+import click
+from PySide6.QtCore import QEventLoop
+
+from fractalview.scene import Scene, View
+from fractalview.ui.application import start_qt
+from fractalview.ui.benchmark.stage import backend_option, open_window, wait_until_idle
+from fractalview.ui.window import Window
+
+PLACES = {
+    "home view": Scene().view,
+    "seahorse valley": View(Decimal("-0.746223962861"), Decimal("-0.0959468433527"), Decimal("1e4")),
+}
+WARM_UP_FRAMES = 10
+
+
+@click.command()
+@backend_option
+@click.option("--size", nargs=2, default=(3840, 2160), show_default=True, help="Width and height of the picture.")
+@click.option("--iterations", default=2000, show_default=True)
+@click.option("--frames", "count", type=click.IntRange(2), default=1000, show_default=True, help="In each place.")
+def frames(backend: str, size: tuple[int, int], iterations: int, count: int) -> None:
+    """From a pan or zoom to its exact frame, painted."""
+    start_qt()
+    with open_window(Scene(iterations=iterations), backend, size) as window:
+        window.backends.look_for_gpu()
+        wait_until_idle(window)
+        width, height = window.canvas.pixel_size
+        click.echo(f"{window.status.notice.text()}\n{width}x{height}, {iterations} iterations, {count} frames")
+        for name, place in PLACES.items():
+            times = [_time_frame(window, view) for view in _wander(place, WARM_UP_FRAMES + count)][WARM_UP_FRAMES:]
+            painted, engine = zip(*times, strict=True)
+            click.echo(
+                f"{name}: median {statistics.median(painted):.1f} ms, "
+                f"95th percentile {statistics.quantiles(painted, n=20)[-1]:.1f} ms "
+                f"(in the engine: median {statistics.median(engine):.1f} ms)"
+            )
+
+
+def _wander(place: View, count: int) -> Iterator[View]:
+    """Pans and zooms by turns, which stay near `place`."""
+    chance = random.Random(0)
+    view = place
+    for step in range(count):
+        offset = complex(chance.uniform(-0.2, 0.2), chance.uniform(-0.2, 0.2))
+        view = view.zoomed(2 ** chance.uniform(-1, 1), offset) if step % 2 else place.centred_on(offset)
+        yield view
+
+
+def _time_frame(window: Window, view: View) -> tuple[float, float]:
+    """Milliseconds until the frame is painted, and those of them that the engine accounts for."""
+    loop = QEventLoop()
+    window.canvas.painted.connect(loop.quit)
+    window.canvas.job.failed.connect(loop.quit)
+    start = time.perf_counter()
+    window.exploration.move_to(view)
+    loop.exec()
+    seconds = time.perf_counter() - start
+    if not (window.canvas.picture and window.canvas.settled):
+        raise click.ClickException(window.status.notice.text())
+    return 1000 * seconds, 1000 * sum(window.canvas.picture.frame.seconds.values())

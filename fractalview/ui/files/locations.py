@@ -1,0 +1,108 @@
+"""Opening and saving whole locations: as files, through the clipboard, and by drag and drop."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, Signal
+from PySide6.QtGui import QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from fractalview.atomic import replacing
+from fractalview.errors import FractalviewError, SceneError
+from fractalview.formats import READERS, fractal, read_scene
+from fractalview.ui.actions import add_action
+from fractalview.ui.canvas import Canvas
+from fractalview.ui.dialogs import warn
+from fractalview.ui.exploration import Exploration
+from fractalview.ui.files.naming import ask_for_path
+from fractalview.ui.memory import Memory
+
+
+class Locations(QObject):
+    announced = Signal(str)
+    _dropped = Signal(object)
+
+    def __init__(self, exploration: Exploration, canvas: Canvas, memory: Memory, window: QWidget) -> None:
+        super().__init__(window)
+        self._exploration, self._canvas, self._memory, self._window = exploration, canvas, memory, window
+        self.recent = QMenu("Open recent", window)
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.file_actions = [
+            add_action(canvas, "Open…", ["Ctrl+O"], self._choose_file),
+            self.recent.menuAction(),
+            add_action(canvas, "Save location…", ["Ctrl+S"], self._save),
+        ]
+        self.clipboard_actions = [
+            add_action(canvas, "Copy location", ["Ctrl+C"], self._copy),
+            add_action(canvas, "Paste location", ["Ctrl+V"], self._paste),
+        ]
+        # Queued: the program that a drop came from waits until the event is over, and a warning could hold it up.
+        self._dropped.connect(self._take, Qt.ConnectionType.QueuedConnection)
+        window.setAcceptDrops(True)
+        window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QDropEvent) or not (offered := _offered(event.mimeData())):
+            return False
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        if event.type() == QEvent.Type.Drop:
+            self._dropped.emit(offered)
+        return True
+
+    def _choose_file(self) -> None:
+        kinds = f"Locations and saved pictures ({' '.join(f'*{suffix}' for suffix in READERS)});;All files (*)"
+        if name := QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()), kinds)[0]:
+            self._take(Path(name))
+
+    def _paste(self) -> None:
+        data = QGuiApplication.clipboard().mimeData()
+        if data and (offered := _offered(data)):
+            self._take(offered)
+        else:
+            self.announced.emit("The clipboard holds no location.")
+
+    def _take(self, source: Path | str) -> None:
+        """Open a file, or the text of one."""
+        try:
+            self._exploration.open(read_scene(source) if isinstance(source, Path) else fractal.loads(source))
+        except SceneError as error:
+            warn(self._window, f"The location was not opened.\n\n{error}")
+        else:
+            if isinstance(source, Path):
+                self._memory.note_recent(source)
+
+    def _copy(self) -> None:
+        QGuiApplication.clipboard().setText(self._text())
+        self.announced.emit("Copied the location as text.")
+
+    def _save(self) -> None:
+        text, suggestion = self._text(), self._folder() / f"{self._exploration.scene.formula.name}.fractal"
+        if not (path := ask_for_path(self._window, "Save location", "Fractalview location", suggestion)):
+            return
+        try:
+            with replacing(path) as file:
+                file.write(text.encode())
+        except FractalviewError as error:
+            warn(self._window, f"The location was not saved.\n\n{error}")
+        else:
+            self.announced.emit(f"Saved {path}")
+            self._memory.note_recent(path)
+
+    def _text(self) -> str:
+        return fractal.dumps(self._canvas.as_shown(self._exploration.scene))
+
+    def _folder(self) -> Path:
+        return next((path.parent for path in self._memory.read().recent), Path.home())
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in self._memory.read().recent:
+            self.recent.addAction(str(path).replace("&", "&&"), partial(self._take, path))
+        if self.recent.isEmpty():
+            self.recent.addAction("No recent files").setEnabled(False)
+
+
+def _offered(data: QMimeData) -> Path | str:
+    files = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+    return files[0] if files else data.text()

@@ -1,0 +1,38 @@
+"""What the window keeps in the user's folder: bookmarks, recent files, and the last view and layout."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from fractalview.errors import FractalviewError
+from fractalview.formats import settings
+from fractalview.formats.bookmarks import Bookmarks
+from fractalview.formats.settings import Settings
+
+MOST_RECENT = 10
+
+
+class Memory:
+    """Trouble with the settings file never stops the program: it goes to `report`."""
+
+    def __init__(self, folder: Path, report: Callable[[str], None]) -> None:
+        self.bookmarks = Bookmarks(folder / "bookmarks")
+        self.report = report
+        self._path = folder / "settings.toml"
+
+    def read(self) -> Settings:
+        try:
+            return settings.read(self._path)
+        except FractalviewError as problem:
+            self.report(str(problem))
+            return Settings()
+
+    def update(self, change: Callable[[Settings], Settings]) -> None:
+        try:
+            settings.update(self._path, change)
+        except FractalviewError as problem:
+            self.report(str(problem))
+
+    def note_recent(self, path: Path) -> None:
+        path = path.absolute()
+        self.update(lambda old: replace(old, recent=tuple(dict.fromkeys((path, *old.recent)))[:MOST_RECENT]))

@@ -1,0 +1,70 @@
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from PySide6.QtCore import Qt
+
+from fractalview import ui
+from fractalview.cli import main
+from fractalview.scene import Scene
+from fractalview.ui.memory import MOST_RECENT, Memory
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "settings").mkdir()
+    return tmp_path / "settings" / "settings.toml"
+
+
+def test_the_last_view_and_layout_come_back(user, open_window):
+    user.scroll(30, 30)
+    user.press(Qt.Key.Key_I)
+    user.control(Qt.Key.Key_L)
+    user.control(Qt.Key.Key_B)
+    user.press(Qt.Key.Key_F11)
+    user.window.close()
+    again = open_window(scene=None)
+    assert (again.scene, again.window.exploration.hold_limit) == (user.scene, True)
+    assert (again.window.location.isVisible(), again.window.places.isVisible()) == (True, False)
+    assert [action.isChecked() for action in again.window.docks.actions] == [False, True]
+    assert not again.window.isFullScreen()
+    assert open_window(Scene()).scene == Scene()
+
+
+@pytest.mark.parametrize("damage", [b"", b"\xff\x00", b"format = 1\nscene = 7", b"format = 'one'"])
+def test_damaged_settings_are_set_aside(open_window, file, damage):
+    file.write_bytes(damage)
+    user = open_window(scene=None)
+    assert user.scene == Scene()
+    assert "set aside" in user.window.status.currentMessage()
+    user.window.close()
+    assert [path.read_bytes() for path in file.parent.glob("*.damaged")] == [damage]
+    assert file.exists()
+
+
+def test_the_settings_of_a_newer_program_are_left_alone(open_window, file):
+    file.write_text("format = 2")
+    user = open_window(scene=None)
+    assert "newer" in user.window.status.currentMessage()
+    user.window.close()
+    assert file.read_text() == "format = 2"
+
+
+def test_recent_files_are_few_newest_first_and_may_have_any_name(tmp_path):
+    memory = Memory(tmp_path, pytest.fail)
+    paths = [Path(tmp_path, f"{index} 100% é\udcff") for index in range(MOST_RECENT + 2)]
+    for path in (*paths, paths[5]):
+        memory.note_recent(path)
+    assert memory.read().recent[:2] == (paths[5], paths[-1])
+    assert len(set(memory.read().recent)) == MOST_RECENT
+
+
+@pytest.mark.parametrize(
+    ("words", "restores", "holds"),
+    [("", True, False), ("--backend cpu", True, False), ("--no-flip", False, False), ("--iterations 99", False, True)],
+)
+def test_only_a_bare_command_returns_to_the_last_view(monkeypatch, words, restores, holds):
+    calls = []
+    monkeypatch.setattr(ui, "launch", lambda scene, backend, hold_limit: calls.append((scene is None, hold_limit)))
+    CliRunner().invoke(main, words.split())
+    assert calls == [(restores, holds)]
