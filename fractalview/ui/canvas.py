@@ -21,6 +21,8 @@ from fractalview.ui.worker import Worker
 if TYPE_CHECKING:
     from fractalview.engine import Refiner, Renderer
 
+# Cancelled here, a frame would take its turn of the two buffers unseen, and the next would paint over the one on show.
+COLOURED = Progress("colour", 1.0)
 PROMPT_MS = 8
 DISSOLVE_MS = 250
 RESHAPING_EVENTS = (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange)
@@ -55,7 +57,11 @@ class Canvas(QWidget):
     @property
     def settled(self) -> bool:
         """Whether every pixel asked for has been computed. Anti-aliasing may still be under way."""
-        return self.picture is not None and self.picture.request == self.request and self.picture.frame.exact
+        return self.picture is not None and self.picture.request is self.request and self.picture.frame.exact
+
+    @property
+    def smoothing(self) -> bool:
+        return self.settled and self.job.busy
 
     @property
     def following(self) -> bool:
@@ -127,7 +133,10 @@ class Canvas(QWidget):
         self._refiner = self._refiner or Refiner(self._worker.processors)
         with closing(self._refiner.refine(request.scene, request.size, request.backend, focus, afresh)) as steps:
             for step in steps:
-                yield step if isinstance(step, Progress) else Picture(request, step, afresh)
+                if not isinstance(step, Progress):
+                    yield Picture(request, step, afresh)
+                elif step != COLOURED:
+                    yield step
 
     def _on_job_drafted(self, picture: Picture) -> None:
         old, self.picture = self.picture, picture

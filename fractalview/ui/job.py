@@ -23,6 +23,7 @@ class Job(QObject):
     drafted = Signal(object)
     finished = Signal(object)
     failed = Signal(str)
+    rested = Signal()  # however the last task ended, none is left
     _paused = Signal(object)
     _ended = Signal(object)
 
@@ -91,3 +92,5 @@ class Job(QObject):
         elif run.failure and not self._waiting:
             self.failed.emit(run.failure)
         self._start_waiting()
+        if not self.busy:
+            self.rested.emit()

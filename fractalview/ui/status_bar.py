@@ -19,13 +19,17 @@ class StatusBar(QStatusBar):
         super().__init__()
         self._canvas, self._backends = canvas, backends
         self.notice, self.limit_notice, self.place = ElidedLabel(), QLabel(indent=8), QLabel(indent=8)
+        self.smoothing = QLabel(indent=8)
         self.limit_notice.setToolTip("They may be outside the set. Raise the limit (I), or choose Auto (A).")
         self.setSizeGripEnabled(False)
         self.setContentsMargins(4, 0, 6, 0)
         self.addWidget(self.notice, 1)
+        self.addPermanentWidget(self.smoothing)
         self.addPermanentWidget(self.limit_notice)
         self.addPermanentWidget(self.place)
         canvas.changed.connect(self._on_canvas_changed)
+        canvas.changed.connect(self._show_smoothing)
+        canvas.job.rested.connect(self._show_smoothing)
         canvas.job.failed.connect(self._show_notice)
         backends.changed.connect(self._on_canvas_changed)
 
@@ -41,6 +45,12 @@ class StatusBar(QStatusBar):
         self.limit_notice.setText(_limit_notice(picture) if picture else "")
         if request:
             self.place.setText(f"Zoom {zoom_text(request.scene.view.zoom)}")
+
+    def _show_smoothing(self) -> None:
+        picture = self._canvas.picture
+        self.smoothing.setText(
+            f"Anti-aliasing: {picture.frame.samples}x…" if picture and self._canvas.smoothing else ""
+        )
 
     def _show_notice(self, text: str) -> None:
         self.notice.setText(text)

@@ -90,7 +90,7 @@ class Window(QMainWindow):
         self.preview = JuliaPreview(exploration, self.mouse, self.backends, worker)
         self.orbit = OrbitOverlay(canvas, exploration, self.mouse, self.backends, worker)
         self.finder = MinibrotFinder(canvas, exploration, self.pilot, worker)
-        self.activity = Activity()
+        self.activity = Activity(canvas)
         overlays = QGridLayout(canvas)
         overlays.setSizeConstraint(QGridLayout.SizeConstraint.SetNoConstraint)
         overlays.addWidget(self.preview, 0, 0, Align.AlignTop | Align.AlignRight)
@@ -191,6 +191,8 @@ class Window(QMainWindow):
         self.pilot.stop()
         if moving and self.canvas.following:
             return
+        if self.canvas.smoothing:
+            self.canvas.job.cancel()
         if job := self.activity.stoppable_job:
             self._stop_work(job)
         elif self.finder.isVisible():

@@ -11,6 +11,7 @@ from PySide6.QtGui import QImage, QPainter
 from fractalview.engine import Refiner
 from fractalview.errors import TooLargeError
 from fractalview.scene import Scene, Size, Skew, View
+from fractalview.ui.benchmark.stage import pause
 from fractalview.ui.picture import Picture, Request, offset_at
 
 
@@ -111,3 +112,19 @@ def test_a_picture_covers_the_canvas_wherever_the_view_has_gone(seed):
     with QPainter(screen) as painter:
         Picture(old, frame).draw(painter, new)
     assert np.array(screen.constBits()).min() == 255
+
+
+def test_the_pixels_on_show_stay_whole_wherever_the_next_frame_is_cancelled(user):
+    chance, intact = random.Random(0), []
+    shown = [user.canvas.picture, user.canvas.picture.frame.pixels.copy()]
+
+    def keep(picture):
+        intact.append(np.array_equal(shown[0].frame.pixels, shown[1]))
+        shown[:] = picture, picture.frame.pixels.copy()
+
+    user.canvas.job.drafted.connect(keep)
+    for _ in range(200):
+        user.drag((50, 50), (50 + chance.choice((-3, 3)), 51))
+        pause(chance.randrange(8))
+    user.frame()
+    assert set(intact) == {True}

@@ -1,8 +1,10 @@
 """A note over the picture that says what long work is going on, and how far it has come."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QLabel, QProgressBar
 
+from fractalview.ui.canvas import Canvas
 from fractalview.ui.job import Job
 from fractalview.ui.overlays.card import Card
 
@@ -28,8 +30,9 @@ class Activity(Card):
 
     heavy = Signal()  # a job has been computing, as opposed to starting or compiling, for half a second
 
-    def __init__(self) -> None:
+    def __init__(self, canvas: Canvas) -> None:
         super().__init__()
+        self._canvas = canvas
         self._titles: dict[Job, str] = {}
         self._stoppable: list[Job] = []
         self._computing_polls = 0
@@ -37,7 +40,7 @@ class Activity(Card):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(110, 8)
         self._hint = QLabel("Esc stops")
-        self._hint.setEnabled(False)
+        self._hint.setForegroundRole(QPalette.ColorRole.PlaceholderText)
         for part in (self.label, self._bar, self._hint):
             self.row.addWidget(part)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -46,7 +49,7 @@ class Activity(Card):
 
     @property
     def stoppable_job(self) -> Job | None:
-        return next((job for job in self._stoppable if job.busy), None)
+        return next((job for job in self._stoppable if self._awaited(job)), None)
 
     def watch(self, job: Job, title: str, stoppable: bool) -> None:
         """Of several long jobs, the one watched first is shown."""
@@ -54,18 +57,22 @@ class Activity(Card):
         if stoppable:
             self._stoppable.append(job)
         job.started.connect(self._on_job_started)
-        job.finished.connect(self._on_job_finished)
+        job.rested.connect(self._on_job_rested)
+
+    def _awaited(self, job: Job) -> bool:
+        """Anti-aliasing follows every move and keeps nobody waiting, so it is left to the status bar."""
+        return job.busy and not (job is self._canvas.job and self._canvas.settled)
 
     def _on_job_started(self) -> None:
         if not self._poll.isActive():
             self._poll.start()
 
-    def _on_job_finished(self) -> None:
+    def _on_job_rested(self) -> None:
         if self.isVisible():
             self._refresh()
 
     def _refresh(self) -> None:
-        long = [job for job in self._titles if job.busy and job.seconds > LONG_SECONDS]
+        long = [job for job in self._titles if self._awaited(job) and job.seconds > LONG_SECONDS]
         computing = bool(long) and _computing(long[0])
         self._computing_polls = self._computing_polls + 1 if computing else 0
         if self._computing_polls == HEAVY_POLLS:
