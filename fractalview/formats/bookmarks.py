@@ -2,11 +2,12 @@
 
 import secrets
 import time
-from base64 import b64decode, b64encode
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from fractalview.atomic import replacing
 from fractalview.errors import FractalviewError
 from fractalview.formats import fractal, stored
 from fractalview.scene import Scene
@@ -21,7 +22,7 @@ class Place:
 
 
 class Bookmarks:
-    """A bookmark is known by its path."""
+    """A bookmark is known by its path. Its thumbnail lies beside it."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -31,28 +32,29 @@ class Bookmarks:
         places, problems = {}, []
         for path in sorted(self._folder.glob("*.toml"), reverse=True):
             try:
-                if place := stored.read(path, _parse):
+                if place := stored.read(path, partial(_parse, path.with_suffix(".jpg"))):
                     places[path] = place
             except FractalviewError as problem:
                 problems.append(str(problem))
         return places, problems
 
-    def add(self, place: Place) -> Path:
+    def add(self, place: Place) -> None:
         path = self._folder / f"{time.time_ns()}-{secrets.token_hex(4)}.toml"
-        self.replace(path, place)
-        return path
+        self.rewrite(path, place)
+        with replacing(path.with_suffix(".jpg")) as file:
+            file.write(place.thumbnail)
 
-    def replace(self, path: Path, place: Place) -> None:
-        thumbnail = b64encode(place.thumbnail).decode()
-        stored.write(path, {"name": place.name, "scene": fractal.dumps(place.scene), "thumbnail": thumbnail})
+    def rewrite(self, path: Path, place: Place) -> None:
+        stored.write(path, {"name": place.name, "scene": fractal.dumps(place.scene)})
 
     def remove(self, path: Path) -> None:
         try:
-            path.unlink(missing_ok=True)
+            for file in (path, path.with_suffix(".jpg")):
+                file.unlink(missing_ok=True)
         except OSError as failure:
             raise FractalviewError(f"{path} cannot be removed: {failure.strerror or failure}") from failure
 
 
-def _parse(table: dict[str, Any]) -> Place:
-    name, scene, thumbnail = (stored.field(table, key, str) for key in ("name", "scene", "thumbnail"))
-    return Place(name, fractal.loads(scene), b64decode(thumbnail))
+def _parse(thumbnail: Path, table: dict[str, Any]) -> Place:
+    name, scene = (stored.field(table, key, str) for key in ("name", "scene"))
+    return Place(name, fractal.loads(scene), thumbnail.read_bytes() if thumbnail.exists() else b"")
