@@ -57,7 +57,8 @@ class Activity(Card):
         if stoppable:
             self._stoppable.append(job)
         job.started.connect(self._on_job_started)
-        job.rested.connect(self._on_job_rested)
+        job.drafted.connect(self._hide_if_done)
+        job.rested.connect(self._hide_if_done)
 
     def _awaited(self, job: Job) -> bool:
         """Anti-aliasing follows every move and keeps nobody waiting, so it is left to the status bar."""
@@ -67,9 +68,9 @@ class Activity(Card):
         if not self._poll.isActive():
             self._poll.start()
 
-    def _on_job_rested(self) -> None:
-        if self.isVisible():
-            self._refresh()
+    def _hide_if_done(self) -> None:
+        if not any(map(self._awaited, self._titles)):
+            self.hide()
 
     def _refresh(self) -> None:
         long = [job for job in self._titles if self._awaited(job) and job.seconds > LONG_SECONDS]
