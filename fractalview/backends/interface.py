@@ -29,12 +29,14 @@ class Buffer(Protocol):
 
 class Backend(Protocol):
     kind: str  # "cpu" or "gpu"
-    name: str
     preferred: type[np.floating]  # for work that either type could do
     workers: int
     patch_pixels: int  # how many a worker takes at a time
     first_budget: int  # the steps that a pixel may take in its first slice
     most_budget: int  # and in any
+
+    @property
+    def name(self) -> str: ...
 
     def launch_steps(self, program: Program) -> int:
         """The most steps, over all pixels, that keep one launch short."""

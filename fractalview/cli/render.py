@@ -36,9 +36,11 @@ def render(
     from fractalview.engine import Frame, Processors, Renderer
     from fractalview.export import export_image
 
-    with closing(Processors(threads)) as processors:
-        with closing(export_image(Renderer(processors), scene, size, output, backend, samples)) as work:
-            done = finish(work)
+    with (
+        closing(Processors(threads)) as processors,
+        closing(export_image(Renderer(processors), scene, size, output, backend, samples)) as work,
+    ):
+        done = finish(work)
     if scene.iterations and isinstance(done, Frame) and done.undecided > 0.01:
         click.echo(f"{done.undecided:.0%} of the pixels hit the iteration limit; try --iterations auto.", err=True)
     if report:

@@ -42,7 +42,7 @@ def takes_scene(command: Callable[..., None]) -> Callable[..., None]:
         scene = _scene(**{name: values.pop(name) for name in _OPTIONS})
         command(scene=scene, **values)
 
-    return functools.reduce(lambda function, option: option(function), reversed(_OPTIONS.values()), with_scene)  # type: ignore[arg-type, return-value]
+    return functools.reduce(lambda function, option: option(function), reversed(_OPTIONS.values()), with_scene)
 
 
 def _scene(file: Path | None, iterations: str | None, palette: str | None, **given: Any) -> Scene:

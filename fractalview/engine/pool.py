@@ -64,5 +64,5 @@ class Pool:
 
 
 def _cost(variant: Variant) -> int:
-    """Of a step, beside a plain Mandelbrot one. A perturbed pixel has its budget twice: before and after going direct."""
+    """Of a step, beside a plain Mandelbrot one. A perturbed pixel has its budget again on going direct."""
     return (1 + variant.perturbed) * (1 + 2 * variant.directions) * (variant.power - 1).bit_length()

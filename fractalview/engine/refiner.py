@@ -74,7 +74,7 @@ class Refiner:
         if afresh or not self._surveyed or self._surveyed[0] != question:
             self._surveyed = question, (yield from studio.survey(scene, size, backend))
         sample = self._surveyed[1]
-        overlap = before and Overlap.of(before.scene, before.size, scene, size)
+        overlap = Overlap.of(before.scene, before.size, scene, size) if before else None
         scene = _steadied(scene, sample, overlap.old if overlap else None)
         plan = yield from studio.plan(scene, size, backend)
         easel = studio.easel(backend)

@@ -46,7 +46,7 @@ class Survey:
         if not self.escaped.size or self.undecided * self.reached < max(CHEAP_STEPS, self.escaped.mean()):
             return True
         lately = np.count_nonzero(self.escaped > self.reached / 4)
-        return lately > min(0.25 * self.undecided * SAMPLES, 0.01 * self.escaped.size)
+        return bool(lately > min(0.25 * self.undecided * SAMPLES, 0.01 * self.escaped.size))
 
 
 def survey(sweeper: Sweeper, sheet: Sheet, plan: Plan, automatic: bool) -> Work[Survey]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fractalview.atomic import replacing
 from fractalview.engine.renderer import Renderer
-from fractalview.engine.results import Rendering
+from fractalview.engine.results import Field, Frame, Rendering
 from fractalview.errors import FractalviewError
 from fractalview.formats import npz, png
 from fractalview.progress import Progress, Work
@@ -21,15 +21,16 @@ def export_image(
         raise FractalviewError(f"{path}: the name must end in .png or .npz")
     renderer.forget()
     with replacing(path) as file:
-        rendering: Rendering
+        rendering: Field | Frame
         if path.suffix.lower() == ".npz":
-            rendering = field = yield from renderer.field(scene, size, backend)
-            write, array = npz.write, field.smooth
+            rendering = yield from renderer.field(scene, size, backend)
         else:
-            rendering = frame = yield from renderer.render(scene, size, backend, samples)
-            write, array = png.write, frame.pixels
+            rendering = yield from renderer.render(scene, size, backend, samples)
         yield Progress("write", 0.0)
         start = time.perf_counter()
-        write(file, array, rendering.scene)  # type: ignore[call-arg]
+        if isinstance(rendering, Field):
+            npz.write(file, rendering.smooth, rendering.scene)
+        else:
+            png.write(file, rendering.pixels, rendering.scene)
         rendering.seconds["write"] = time.perf_counter() - start
     return rendering

@@ -60,7 +60,7 @@ def _steps(variant: Variant, z: Complex, c: Complex, count: int) -> Complex:
 
 
 def in_largest_bulbs(c: Complex, share: float = 1.0) -> Lanes:
-    """Whether c is in the Mandelbrot set's main cardioid or its disc of period 2, each shrunk to `share` of its size."""
+    """Whether c is in the main cardioid or the disc of period 2, each shrunk to `share` of its size."""
     from_cusp = Complex(c.re - share / 4, c.im)
     q = from_cusp.norm
     in_cardioid = q * (q + from_cusp.re * share) < c.im * c.im * (share**2 / 4)

@@ -12,7 +12,7 @@ from fractalview.lanes.complexes import Complex
 ZERO_EXPONENT = -(2**26)
 
 
-def power_of_two(exponent: Lanes, real: np.dtype) -> Lanes:
+def power_of_two(exponent: Lanes, real: np.dtype[np.floating]) -> Lanes:
     """2^exponent, or 0 below the type's range. The exponent must not be above it."""
     info = np.finfo(real)
     biased = maximum(exponent + (info.maxexp - 1), 0)

@@ -102,7 +102,6 @@ class Variant:
         )
 
 
-@functools.cache
 def point_record(complex_: np.dtype) -> np.dtype:
     """Z_m = z * 2^exponent. From |delta|^2 = `direct_from`, a pixel there may go on alone.
 
@@ -111,13 +110,11 @@ def point_record(complex_: np.dtype) -> np.dtype:
     return _record(z=complex_, exponent="i4", ladder=("i4", (3,)), direct_from="f4")
 
 
-@functools.cache
 def crease_record(real: type[np.floating]) -> np.dtype:
     """The parts of Z_m before its first fold and before its second. One can be far smaller than another."""
     return _record(parts=(real, (4,)), exponents=("i4", (4,)))
 
 
-@functools.cache
 def skip_record(complex_: np.dtype) -> np.dtype:
     """`length` steps at once: delta becomes v (a + f v / 2^level + g u) 2^exponent.
 

@@ -3,6 +3,7 @@
 import decimal
 import math
 import reprlib
+from contextlib import suppress
 from decimal import Decimal
 
 from fractalview.errors import SceneError
@@ -20,17 +21,17 @@ ROUGH = digits(20)
 
 def parse_decimal(text: str, name: str) -> Decimal:
     """Read a number as people type or paste it: long ones come broken over lines."""
-    try:
-        return Decimal("".join(text.split()).replace("\N{MINUS SIGN}", "-"))
-    except decimal.InvalidOperation:
-        hint = " (the decimal mark is a point)" if "," in text else ""
-        raise SceneError(f"{name} must be a number, not {reprlib.repr(text)}{hint}") from None
+    with suppress(decimal.InvalidOperation):
+        if (number := Decimal("".join(text.split()).replace("\N{MINUS SIGN}", "-"))).is_finite():
+            return number
+    hint = " (the decimal mark is a point)" if "," in text else ""
+    raise SceneError(f"{name} must be a number, not {reprlib.repr(text)}{hint}")
 
 
 def parse_whole(text: str, name: str) -> int:
     """Read a whole number, which may be written as 1e9."""
     number = parse_decimal(text, name)
-    if not number.is_finite() or number.adjusted() > 18 or number != number.to_integral_value():
+    if number.adjusted() > 18 or number != number.to_integral_value():
         raise SceneError(f"{name} must be a whole number below 1e19, not {reprlib.repr(text)}")
     return int(number)
 

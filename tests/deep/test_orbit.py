@@ -1,0 +1,51 @@
+from decimal import Decimal
+from types import SimpleNamespace
+
+import gmpy2
+import psutil
+import pytest
+from places import minibrot_near_i
+
+from fractalview.deep.orbit import Orbit, point_of
+from fractalview.errors import TooLargeError
+from fractalview.progress import finish
+from fractalview.scene import Formula
+
+
+def orbit_of(c, grain, length):
+    orbit = Orbit(Formula(), tuple(map(Decimal, c)), grain)
+    finish(orbit.extend(grain + 10, length))
+    return orbit
+
+
+def test_it_stops_at_the_period_with_every_point_right():
+    nucleus, period, _ = minibrot_near_i(170)
+    orbit = orbit_of(nucleus, -1140, 10**15)
+    assert orbit.last == period
+    with gmpy2.context(precision=3000):
+        c = z = gmpy2.mpc(*(gmpy2.mpfr(str(part)) for part in nucleus))
+        for record in orbit.records[1:-1]:
+            mantissa, exponent = point_of(record)
+            assert mantissa * 2.0 ** int(exponent) == pytest.approx(complex(z), rel=1e-14)
+            z = z * z + c
+
+
+def test_it_stops_on_an_attracting_cycle():
+    assert orbit_of(("-0.5", "0.3"), -100, 10**15).last < 1000
+
+
+def test_it_stops_on_escape():
+    assert orbit_of(("1", "0"), -100, 10**15).last == 5
+
+
+def test_it_grows_only_to_the_limit_and_can_go_on():
+    orbit = orbit_of(("0.25", "0"), -100, 500)
+    assert orbit.last == 500
+    finish(orbit.extend(-90, 5000))
+    assert (orbit.records == orbit_of(("0.25", "0"), -100, 5000).records).all()
+
+
+def test_one_that_cannot_fit_is_refused(monkeypatch):
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=50 * 2**20))
+    with pytest.raises(TooLargeError, match="would not fit"):
+        orbit_of(("0.25", "0"), -100, 10**12)

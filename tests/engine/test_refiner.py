@@ -1,0 +1,112 @@
+import random
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from places import scene_at
+from truth import disagreement
+
+from fractalview.engine import Frame, Refiner, refiner
+from fractalview.engine.plan import Plan
+from fractalview.progress import finish
+from fractalview.scene import PALETTES, Colouring, Size
+
+SIZE = Size(203, 117)
+SCENE = scene_at("-0.743643887037158704752191506114774", "0.131825904205311970493132056385139", "1e14", 8000)
+
+
+@pytest.fixture
+def view(processors):
+    return Refiner(processors)
+
+
+@pytest.fixture
+def slow(monkeypatch):
+    monkeypatch.setattr(refiner, "FIRST_SECONDS", 1e-12)
+
+
+def until(wanted, view, scene, backend, size=SIZE, **options):
+    with closing(view.refine(scene, size, backend, **options)) as steps:
+        return next(step for step in steps if isinstance(step, Frame) and wanted(step))
+
+
+def exact(frame):
+    return frame.exact
+
+
+def mark_what_is_computed(monkeypatch):
+    """From now on every pixel that iterates gives the same count, and can be told from those that were kept."""
+    job = Plan.job
+
+    def marked(plan):
+        arguments = job(plan)
+        arguments["limit"], arguments["undecided"] = 1, -77
+        return arguments
+
+    monkeypatch.setattr(Plan, "job", marked)
+
+
+@pytest.mark.usefixtures("slow")
+def test_frames_go_from_coarse_to_exact_to_anti_aliased(view, renderer, backend):
+    frames = [replace(f, pixels=f.pixels.copy()) for f in view.refine(SCENE, SIZE, backend) if isinstance(f, Frame)]
+    first_exact = [frame.exact for frame in frames].index(True)
+    assert first_exact >= 5
+    assert [frame.samples for frame in frames[first_exact:]] == [1, 4, 8, 16]
+    assert np.array_equal(frames[first_exact].pixels, finish(renderer.render(SCENE, SIZE, backend)).pixels)
+    assert np.array_equal(frames[-1].pixels, finish(renderer.render(SCENE, SIZE, backend, samples=16)).pixels)
+    assert np.array_equal(frames[0].pixels[:16, :16], np.broadcast_to(frames[first_exact].pixels[0, 0], (16, 16, 4)))
+
+
+def test_a_pan_computes_only_what_it_uncovers(view, backend, monkeypatch):
+    until(exact, view, SCENE, backend)
+    before = view.counts().copy()
+    mark_what_is_computed(monkeypatch)
+    until(exact, view, replace(SCENE, view=SCENE.view.centred_on((7 + 4j) / SIZE.height)), backend)
+    assert np.array_equal(view.counts()[4:, :-7], before[:-4, 7:])
+    assert (view.counts() == -77).sum() == SIZE.pixels - before[:-4, 7:].size
+
+
+def test_a_new_palette_computes_nothing_and_afresh_computes_everything(view, backend, monkeypatch):
+    old = until(exact, view, SCENE, backend).pixels.copy()
+    mark_what_is_computed(monkeypatch)
+    new = until(exact, view, replace(SCENE, colouring=Colouring(PALETTES["ember"])), backend).pixels
+    assert not (view.counts() == -77).any()
+    assert (new != old).any()
+    assert until(lambda _: True, view, SCENE, backend, afresh=True).exact
+    assert set(view.counts().flat) <= {-77, np.inf}  # a minibrot's interior is known without a step
+
+
+@pytest.mark.usefixtures("slow")
+def test_a_zoom_starts_from_the_old_picture(view, backend):
+    until(exact, view, SCENE, backend)
+    before = view.counts().copy()
+    assert not until(lambda _: True, view, replace(SCENE, view=SCENE.view.zoomed(3)), backend).exact
+    assert np.mean(view.counts()[1::3, 2::3] == before[39:78, 68:135]) > 0.99
+
+
+@pytest.mark.usefixtures("slow")
+def test_after_any_interrupted_moves_it_settles_on_the_fresh_field(view, renderer, backend):
+    rng, scene, size = random.Random(5), SCENE, SIZE
+    for move in range(60):
+        moves = {
+            "view": scene.view.zoomed(rng.uniform(0.7, 1.4), 0.1j),
+            "iterations": rng.choice([None, 4500, 6000, 9000]),
+        }
+        if rng.random() < 0.6:
+            moves["view"] = scene.view.centred_on(complex(rng.randint(-9, 9), rng.randint(-9, 9)) / size.height)
+        scene = replace(scene, **dict([rng.choice(list(moves.items()))]))
+        size = rng.choice([size, size, Size(205, 117), Size(150, 90)])
+        with closing(view.refine(scene, size, rng.choice([backend, backend, "cpu"]))) as steps:
+            for _ in zip(range(rng.randrange(90)), steps, strict=False):
+                pass
+        if move % 6 == 5:
+            settled = until(exact, view, scene, backend, size)
+            fresh = finish(renderer.field(settled.scene, size, "cpu", gradients=True))
+            assert disagreement(fresh.smooth, view.counts(), fresh.gradient) <= 0.001
+            assert np.mean(np.isinf(fresh.smooth) != np.isinf(view.counts())) < 0.01
+
+
+def test_colours_hold_still_through_a_small_move(view):
+    first = until(exact, view, SCENE, "cpu").scene.colouring
+    assert until(exact, view, replace(SCENE, view=SCENE.view.centred_on(0.01)), "cpu").scene.colouring == first

@@ -1,0 +1,124 @@
+"""Rendered counts against big-number iteration."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+import pytest
+from places import landing_point, minibrot_near_i, scene_at
+from truth import check_against_truth, smooth_count
+
+from fractalview.engine.pool import Patch
+from fractalview.engine.studio import Studio
+from fractalview.progress import finish
+from fractalview.scene import FAMILIES, Formula, Scene, Size, Skew
+
+SIZE = Size(1280, 24)  # as far from its centre to its edge as a real picture
+SEED = (Decimal("-0.9"), Decimal("-1.1"))
+FORMULAS = [
+    *(Formula(name, 2, julia) for name in FAMILIES for julia in (None, SEED)),
+    Formula("mandelbrot", 3),
+    Formula("mandelbrot", 16),
+    Formula("burning-ship", 5),
+    Formula("tricorn", 6, SEED),
+]
+SEAHORSE = "-0.743643887037158704752191506114774", "0.131825904205311970493132056385139"
+
+
+def title(formula):
+    return f"{formula.name}-{formula.power}{'-julia' if formula.julia else ''}"
+
+
+def check(renderer, scene, backend, size=SIZE, **options):
+    field = finish(renderer.field(scene, size, backend))
+    assert field.backend == backend
+    assert check_against_truth(scene, field.smooth, size, **options) > 0
+    return field
+
+
+@pytest.mark.parametrize("formula", FORMULAS, ids=title)
+def test_every_formula_at_home(renderer, backend, formula):
+    check(renderer, Scene(formula.home, formula, 300), backend, Size(150, 100), samples=60)
+
+
+@pytest.mark.parametrize("formula", FORMULAS, ids=title)
+def test_every_formula_past_float64(renderer, backend, precision, formula):
+    check(renderer, scene_at(*landing_point(formula, 340), "1e320", 4000, formula), backend, samples=6)
+
+
+# Float32 ends at 230, skips begin near 1e7 and float64 ends at 1.2e11, for 720 rows; this picture has a thirtieth.
+@pytest.mark.parametrize("zoom", ["6000", "8000", "1e8", "8e8", "3e12", "5e12", "1e18", "1e26"])
+def test_both_sides_of_each_change_of_method(renderer, backend, precision, zoom):
+    check(renderer, scene_at(*SEAHORSE, zoom, 30000), backend, samples=10)
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        pytest.param(scene_at("-2", "0", "1e400", 2000), id="tip of the needle"),
+        pytest.param(scene_at("-1.99999999999999999999999999999", "1e-31", "1e31", 2000), id="beside the needle"),
+        pytest.param(scene_at("0.00000000000000000003", "1", "1e21", 2000), id="the reference escapes first"),
+        pytest.param(scene_at("0.250001", "0", "1e13", 9000), id="a slow passage"),
+        pytest.param(scene_at("9000", "0", "0.001", 50), id="far outside"),
+        pytest.param(scene_at("0", "1", "1e50", 900, rotate=33, flip=True, skew=Skew(5, 70)), id="turned"),
+        pytest.param(scene_at("-2", "1e-402", "1e400", 2000, Formula("burning-ship")), id="along a fold"),
+        pytest.param(
+            scene_at("0", "0", "1e170", 4000, Formula(julia=(Decimal(0), Decimal(1)))),
+            id="a Julia set's critical point",
+        ),
+    ],
+)
+def test_hard_places(renderer, backend, precision, scene):
+    check(renderer, scene, backend, samples=6)
+
+
+@pytest.mark.parametrize("depth", [12, 170])
+@pytest.mark.parametrize("aside", [0, 0.4 + 0.3j])
+def test_a_minibrot_from_its_nucleus_and_beside_it(renderer, backend, precision, depth, aside):
+    nucleus, period, size = minibrot_near_i(depth)
+    scene = scene_at(*nucleus, 1 / size, 60 * period)
+    scene = replace(scene, view=scene.view.centred_on(aside))
+    field = check(renderer, scene, backend, Size(96, 64), samples=12)
+    assert 0.04 < np.isinf(field.smooth).mean() < 0.08  # the set's area is 1.5, in a view of 24
+
+
+@pytest.mark.usefixtures("precision")
+def test_counts_pass_32_bits(processors):
+    """No test could wait for that, so the pixels' counts are moved on between two slices."""
+    nucleus, period, size = minibrot_near_i(170)
+    scene, studio, cpu = scene_at(*nucleus, 1 / size, 10**15), Studio(processors.cpu), processors.cpu
+    plan, easel = finish(studio.plan(scene, Size(64, 64), cpu)), studio.easel(cpu)
+    finish(easel.sweeper.fill(plan, easel.sheet))
+    counts = easel.sheet.counts.read(np.float64, 64 * 64)
+    expected, pool = counts.copy(), easel.sweeper.pools[0]
+
+    rounds = pool.rounds(plan.variant, finish(easel.sweeper.prepare(plan, easel.sheet)), Patch(0, 0, 64, 64))
+    waiting = pool.waiting(plan.variant, next(rounds))
+    waiting["n"] += 2**40
+    expected[waiting["row"] * 64 + waiting["column"]] += 2**40
+    list(rounds)
+
+    assert np.count_nonzero((counts > 2**40 + period) & np.isfinite(counts)) > 5
+    assert counts == pytest.approx(expected, abs=1e-3, rel=0)
+
+
+def test_the_limit_counts_the_step_that_passes_the_radius(renderer, backend):
+    # From c = 1 the orbit is 1, 2, 5, 26, 677.
+    counts = [finish(renderer.field(scene_at("1", "0", "100", n), Size(1, 1), backend)).smooth[0, 0] for n in (4, 5)]
+    assert counts == [np.inf, pytest.approx(5 - np.log2(np.log(677)), abs=1e-4)]
+
+
+@pytest.mark.parametrize("power", [2, 3, 16])
+def test_the_smooth_count_is_continuous_across_bands(renderer, backend, power):
+    scene = scene_at("2.2", "0", "8000", 50, Formula("mandelbrot", power))
+    line = finish(renderer.field(scene, Size(4000, 1), backend)).smooth[0]
+    assert np.abs(np.diff(line, 2)).max() < 5e-4 < np.ptp(line)
+
+
+@pytest.mark.parametrize("formula", [Formula(), Formula("burning-ship"), Formula(julia=SEED)], ids=title)
+def test_gradients_are_the_true_slopes_through_skips(renderer, backend, formula):
+    scene, size = scene_at(*landing_point(formula, 340), "1e320", 4000, formula, rotate=20), Size(33, 21)
+    gradient = finish(renderer.field(scene, size, backend, gradients=True)).gradient
+    for column, row in (3, 4), (30, 2), (9, 18):
+        here, right, below = (smooth_count(scene, size, column + x, row + y) for x, y in ((0, 0), (1e-6, 0), (0, 1e-6)))
+        assert gradient[row, column] == pytest.approx(complex(right - here, below - here) * 1e6, rel=0.01)
