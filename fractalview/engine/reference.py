@@ -61,7 +61,8 @@ class Reference:
         points = sum(orbit.last + 1 for orbit in self._orbits)
         if self._table and self._table.last_m[-1] + 1 == points and self._table.demands.cover(demands):
             return self._table
-        self._table = None  # so that two need not fit at once
+        if self._table:  # the view is on the move
+            demands, self._table = demands.with_room(), None
         self._table = yield from build_table(self.formula, [orbit.records for orbit in self._orbits], demands)
         return self._table
 

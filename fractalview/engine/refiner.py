@@ -58,7 +58,9 @@ class Refiner:
         def work(backend: Backend) -> Any:
             return self._frames(scene, size, backend, focus, afresh, seconds)
 
-        yield from timed(self._processors.run(backend, work), seconds)
+        with closing(timed(self._processors.run(backend, work), seconds)) as steps:
+            for step in steps:
+                yield replace(step, seconds=dict(seconds)) if isinstance(step, Frame) else step
 
     def counts(self) -> np.ndarray:
         """The raw field as it stands."""
@@ -79,11 +81,8 @@ class Refiner:
         plan = yield from studio.plan(scene, size, backend)
         easel = studio.easel(backend)
 
-        def frame(pixels: np.ndarray, samples: int = 1, exact: bool = True) -> Frames:
-            yield Progress("colour", 1.0)  # so that the stopwatch has counted the colouring
-            yield Frame(
-                scene, size, backend.kind, plan.precision, dict(seconds), pixels, sample.undecided, samples, exact
-            )
+        def frame(pixels: np.ndarray, samples: int = 1, exact: bool = True) -> Frame:
+            return Frame(scene, size, backend.kind, plan.precision, seconds, pixels, sample.undecided, samples, exact)
 
         if afresh or not before or before.backend is not backend:
             overlap = None
@@ -94,25 +93,25 @@ class Refiner:
         pending = size.pixels * (1 - (overlap.share_kept(size) if overlap and unchanged else 0))
 
         first_stride = 1 if afresh else self._first_stride(backend, pending, seconds["limit"] / SURVEY_SIZE.pixels)
-        for stride in (first_stride >> halvings for halvings in range(first_stride.bit_length())):
+        for stride in _strides_from(first_stride):
             began = shown = seconds["pixels"]
             selection = Selection(stride, easel.sheet.blur.reserve(0), sharpens=True, focus=focus)
             with closing(easel.sweeper.fill(plan, easel.sheet, selection)) as sweep:
                 for progress in sweep:
                     yield progress
                     if seconds["pixels"] - shown > FRAME_SECONDS and (overlap or stride < first_stride):
-                        yield from frame((yield from self._guess(drawn, stride)), exact=False)
+                        yield frame((yield from self._guess(drawn, stride)), exact=False)
                         shown = seconds["pixels"]
                         yield progress
             yield Progress("colour", 0.0)
             if pending > size.pixels / 2:
                 self._pixel_seconds[backend] = (seconds["pixels"] - began) * stride**2 / pending
             drawn.exact = stride == 1
-            yield from frame((yield from self._guess(drawn, stride)), exact=drawn.exact)
+            yield frame((yield from self._guess(drawn, stride)), exact=drawn.exact)
 
         for done, samples in zip((0, *SAMPLES), SAMPLES, strict=False):
             yield from easel.painter.smooth(easel.sweeper, plan, easel.sheet, scene.colouring, range(done, samples))
-            yield from frame(easel.painter.finished(size), samples)
+            yield frame(easel.painter.finished(size), samples)
 
     def _first_stride(self, backend: Backend, pending: float, survey_seconds: float) -> int:
         """The finest lattice that can be ready in time, going by the last pass or else by the survey."""
@@ -124,6 +123,11 @@ class Refiner:
         if stride > 1:
             yield from fill_in(drawn.backend, easel.sheet, drawn.size, stride)
         return (yield from easel.painter.paint(easel.sheet, drawn.size, drawn.scene.colouring))
+
+
+def _strides_from(first: int) -> list[int]:
+    """A quarter each time, as every pass also costs a colouring of the whole picture."""
+    return [first, *_strides_from(max(1, first // 4))] if first > 1 else [1]
 
 
 def _steadied(scene: Scene, sample: Survey, before: Scene | None) -> Scene:

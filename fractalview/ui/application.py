@@ -9,6 +9,7 @@ from typing import NoReturn
 from PySide6.QtCore import QMessageLogContext, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from fractalview.kernel_cache import warm_up_in_background
 from fractalview.scene import Scene
 from fractalview.ui.desktop import WITHOUT_A_WINDOW
 from fractalview.ui.icons import application_icon
@@ -23,7 +24,11 @@ def run(application: QApplication, scene: Scene | None, backend: str, hold_limit
     window = Window(scene, hold_limit, worker, backend, folder)
     window.show()
     worker.start()
+    warm_up = warm_up_in_background()
     status = application.exec()
+    if warm_up:
+        warm_up.kill()
+        warm_up.wait()
     stopped = worker.stop(SECONDS_TO_STOP)
     if window.backends.refusal:
         raise window.backends.refusal

@@ -21,8 +21,6 @@ from fractalview.ui.worker import Worker
 if TYPE_CHECKING:
     from fractalview.engine import Refiner, Renderer
 
-# Cancelled here, a frame would take its turn of the two buffers unseen, and the next would paint over the one on show.
-COLOURED = Progress("colour", 1.0)
 PROMPT_MS = 8
 DISSOLVE_MS = 250
 RESHAPING_EVENTS = (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange)
@@ -133,10 +131,7 @@ class Canvas(QWidget):
         self._refiner = self._refiner or Refiner(self._worker.processors)
         with closing(self._refiner.refine(request.scene, request.size, request.backend, focus, afresh)) as steps:
             for step in steps:
-                if not isinstance(step, Progress):
-                    yield Picture(request, step, afresh)
-                elif step != COLOURED:
-                    yield step
+                yield step if isinstance(step, Progress) else Picture(request, step, afresh)
 
     def _on_job_drafted(self, picture: Picture) -> None:
         old, self.picture = self.picture, picture

@@ -51,7 +51,7 @@ def mark_what_is_computed(monkeypatch):
 def test_frames_go_from_coarse_to_exact_to_anti_aliased(view, renderer, backend):
     frames = [replace(f, pixels=f.pixels.copy()) for f in view.refine(SCENE, SIZE, backend) if isinstance(f, Frame)]
     first_exact = [frame.exact for frame in frames].index(True)
-    assert first_exact >= 5
+    assert first_exact >= 3
     assert [frame.samples for frame in frames[first_exact:]] == [1, 4, 8, 16]
     assert np.array_equal(frames[first_exact].pixels, finish(renderer.render(SCENE, SIZE, backend)).pixels)
     assert np.array_equal(frames[-1].pixels, finish(renderer.render(SCENE, SIZE, backend, samples=16)).pixels)

@@ -2,6 +2,7 @@
 
 import random
 import statistics
+import sys
 import time
 from collections.abc import Iterator
 from decimal import Decimal
@@ -35,13 +36,24 @@ def frames(backend: str, size: tuple[int, int], iterations: int, count: int) -> 
         width, height = window.canvas.pixel_size
         click.echo(f"{window.status.notice.text()}\n{width}x{height}, {iterations} iterations, {count} frames")
         for name, place in PLACES.items():
-            times = [_time_frame(window, view) for view in _wander(place, WARM_UP_FRAMES + count)][WARM_UP_FRAMES:]
+            views = list(_wander(place, WARM_UP_FRAMES + count))
+            for view in views[:WARM_UP_FRAMES]:
+                _time_frame(window, view)
+            wait_until_idle(window)
+            before = _device_allocations()
+            times = [_time_frame(window, view) for view in views[WARM_UP_FRAMES:]]
             painted, engine = zip(*times, strict=True)
             click.echo(
                 f"{name}: median {statistics.median(painted):.1f} ms, "
                 f"95th percentile {statistics.quantiles(painted, n=20)[-1]:.1f} ms "
-                f"(in the engine: median {statistics.median(engine):.1f} ms)"
+                f"(in the engine: median {statistics.median(engine):.1f} ms); "
+                f"{_device_allocations() - before} device allocations"
             )
+
+
+def _device_allocations() -> int:
+    cuda = sys.modules.get("fractalview.backends.cuda")  # loaded only where there is a GPU
+    return cuda.DeviceBuffer.allocations if cuda else 0
 
 
 def _wander(place: View, count: int) -> Iterator[View]:
