@@ -79,7 +79,6 @@ class DeviceBuffer:
 class Gpu:
     kind = "gpu"
     workers = 1
-    patch_pixels = 2**21
     # Each further slice costs a round trip, and a slow pixel takes its time however few are left.
     first_budget, most_budget = 2**14, 2**17
 
@@ -92,6 +91,8 @@ class Gpu:
         self.preferred: type[np.floating] = np.float64 if self._double_cost <= 4 else np.float32
         # A multiprocessor has at least 64 float32 units, and a step takes four instructions.
         self._single_steps_a_second = device.MULTIPROCESSOR_COUNT * device.CLOCK_RATE * 1000 * 128 // 4
+        # A patch ends in a wait for its slowest pixel, so take the largest whose pools leave most memory free.
+        self.patch_pixels = min(2**23, 2 ** (cuda.current_context().get_memory_info().total // 2048).bit_length())
         self._kernels: dict[Program, Kernel] = {}
 
     def launch_steps(self, program: Program) -> int:

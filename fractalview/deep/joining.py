@@ -54,6 +54,12 @@ def modulus(z: complex) -> float:
 
 
 @register_jitable
+def _exponent(positive: float) -> int:
+    """As `math.frexp` gives it, without the call."""
+    return (np.float64(positive).view(np.int64) >> 52) - 1022  # type: ignore[return-value]
+
+
+@register_jitable
 def _mirror(z: complex, mirrored: bool) -> complex:
     return z.conjugate() if mirrored else z
 
@@ -85,7 +91,7 @@ def clearance(record: np.void, rule: Rule) -> tuple[float, int]:
     return room, level
 
 
-@register_jitable
+@register_jitable(error_model="numpy", fastmath={"contract", "arcp"})
 def join(first: np.void, record: np.void, second: np.void, rule: Rule, joint: np.void) -> None:
     """Fill `joint` with `first`, then the step at `record`, then the rest of `second`."""
     power, (fold_x, fold_y, fold_u, fold_v), reach, largest_d = rule
@@ -112,7 +118,9 @@ def join(first: np.void, record: np.void, second: np.void, rule: Rule, joint: np
     second_level = second["level"] - slope_exponent
     level = min(first["level"], room_level, second_level, z_exponent - first["exponent"])
     shrink, onward = power_of_two(level - first["level"]), slope * power_of_two(level - second_level)
-    tension = first["a"] * z.conjugate() * (power_of_two(level + first["exponent"] - z_exponent) / modulus(z) ** 2)
+    tension = (
+        first["a"] * z.conjugate() * (power_of_two(level + first["exponent"] - z_exponent) / (z.real**2 + z.imag**2))
+    )
     f, second_f = first["f"] * shrink, _mirror(second["f"], mirrored) * onward
     cubic = first["cubic"] * (shrink * shrink) + tension * (power - 1) * (f + tension * ((power - 2) / 6))
     f += tension * ((power - 1) / 2)
@@ -141,11 +149,11 @@ def join(first: np.void, record: np.void, second: np.void, rule: Rule, joint: np
         return
 
     a = _mirror(second["a"], mirrored) * slope
-    a_excess, excess = math.frexp(modulus(a))[1], math.frexp(radius)[1]
+    a_excess, excess = _exponent(abs(a.real) + abs(a.imag)), _exponent(radius)
     unit = power_of_two(excess)
     joint["a"], joint["exponent"] = a * power_of_two(-a_excess), slope_exponent + second["exponent"] + a_excess
     joint["f"], joint["cubic"] = (f + second_f) * unit, cubic * (unit * unit)
-    joint["radius"], joint["level"] = radius / unit, level + excess
+    joint["radius"], joint["level"] = radius * power_of_two(-excess), level + excess
     joint["kappa"], joint["kappa_bar"] = kappa, first["kappa_bar"] + added_bar * back
     joint["h"] = first["h"] + back * (added * (added * pull - first["g"]) + second["h"] * inverse)
     joint["g"], joint["g_bar"], joint["gain"], joint["drift"] = g, g_bar, gain, drift
@@ -153,7 +161,7 @@ def join(first: np.void, record: np.void, second: np.void, rule: Rule, joint: np
     # |v| is at most |w| + gain |d|, where d may be as large as w or as the view allows. Mantissas are about 2.
     usable = joint["radius"] / 2
     largest_w = max(usable / (1 + gain), usable - gain * power_of_two(largest_d - joint["level"]))
-    joint["size"] = joint["level"] + math.frexp(largest_w)[1] - 1
+    joint["size"] = joint["level"] + _exponent(largest_w) - 1
 
 
 def single_step(julia: bool) -> np.ndarray:

@@ -22,6 +22,7 @@ SPARE_BITS = 48  # and this much further, so that the view can zoom in on the sa
 ATTRACTED = -64.0  # log2 of the derivative at which a critical orbit has settled on a cycle
 FOLLOWED = 53  # a pixel that iterates z itself has left the orbit before its tension is this high
 HOT = 10  # about log2 of how much delta grows between its last skip and z's own size
+SQUARING_BITS = 1000  # from here three squares cost less than two products
 BYTES_A_POINT = 200  # with its share of the skip table, and of the copies made on the way there
 SLICE_NANOSECONDS = 10_000_000
 
@@ -30,12 +31,15 @@ STATE = np.dtype(
     [
         ("last", "i8"),  # M, the index of the newest point
         ("growth", "f8"),  # log2 |dZ_M / dZ_first|
+        ("turn", "c16"),  # the direction of that derivative's inverse; 1 for a formula with folds
+        ("gain", "c16"),  # the sum of those inverses, which is dZ_M / dC over the derivative
+        ("noise", "f8"),  # the sum of their squares
+        ("log_gain", "f8"),  # log2 |gain| where pixels differ in c and there are no folds; else 0
+        ("squeeze", "f8"),
         ("size", "f8"),  # log2 |Z_M|
         ("tension", "f8"),  # the most that `growth` has exceeded `size`
         ("close_calls", "f8"),  # the recent points whose own excess came within HOT of that
         ("most_close_calls", "f8"),
-        ("squeeze", "f8"),  # the sum of 1 / |dZ_m / dZ_first|, up to the last m at which that was below 1
-        ("pending", "f8"),  # and since
         ("bits", "i8"),
         ("exponent", "i4", 2),  # where GMP writes a C long
     ]
@@ -57,6 +61,7 @@ class Orbit:
         for register, number in zip((A, B, X, Y), c + (start or ()), strict=False):
             self._registers[register] = number
         self._state = np.zeros(1, STATE)
+        self._state["turn"] = self._state["gain"] = 1
         self._records = np.zeros(1024, RECORD)
         self._advance(0, -math.inf)
 
@@ -114,12 +119,16 @@ class Orbit:
             self._records = np.resize(self._records, points)
 
     def _step_nanoseconds(self) -> float:
-        limbs = max(1, self._state["bits"][0] / 64)
+        limbs = self._registers.bits / 64
         return (100 + 3 * limbs**1.6) * (3 * math.log2(self._formula.power) - 2)
 
     def _advance(self, stop: int, reach: float) -> None:
         family, registers = self._formula.family, self._registers
-        rule = (self._formula.power, *map(int, family.before + family.after))
+        rule = (
+            self._formula.power,
+            family.holomorphic and not self._formula.julia,
+            *map(int, family.before + family.after),
+        )
         limits = (float(reach), float(self._floor), float(self._grain), registers.bits)
         advance(registers.address, self._state, self._records, stop, rule, self._critical, limits)
 
@@ -130,7 +139,7 @@ def _ended(state: np.void, critical: bool, reach: float, floor: float) -> bool:
         return False
     escaped, attracted = state["size"] > math.log2(ESCAPE_RADIUS), state["growth"] < floor
     # Once the pixels surround 0 a nucleus is among them, and rebasing can take them on for ever.
-    return escaped or attracted or state["size"] < reach + state["growth"]
+    return escaped or attracted or state["size"] < reach + state["log_gain"] + state["growth"]
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
@@ -139,31 +148,33 @@ def advance(
     states: np.ndarray,
     records: np.ndarray,
     stop: int,
-    rule: tuple[int, int, int, int, int],
+    rule: tuple[int, bool, int, int, int, int],
     critical: bool,
     limits: tuple[float, float, float, int],
 ) -> None:
     """Step until point `stop` is recorded, or the orbit has ended."""
-    power, fold_x, fold_y, fold_u, fold_v = rule
+    power, has_gain, fold_x, fold_y, fold_u, fold_v = rule
     reach, floor, grain, most_bits = limits
     size = gmp.FLOAT_BYTES
     x, y, a, b = registers + X * size, registers + Y * size, registers + A * size, registers + B * size
     u, v, s, t, r = [registers + index * size for index in (U, V, S, T, R)]
-    state = states[0]
+    state, log_power = states[0], math.log2(power)
     while True:
         record = records[state["last"]]
         _record(x, record, 0, state)
         _record(y, record, 1, state)
-        state["size"] = _log2_modulus(record)
+        z, exponent = point_of(record)
+        norm = max(z.real**2 + z.imag**2, 0.25)
+        state["size"] = exponent + 0.5 * math.log2(norm)
         if state["last"] == stop or _ended(state, critical, reach, floor):
             return
         if state["last"] or not critical:
             _note_tension(state)
-            state["growth"] += math.log2(power) + (power - 1) * state["size"]
-        if state["growth"] < 20 and state["tension"] < FOLLOWED:
-            state["pending"] += 2.0 ** -max(state["growth"], ATTRACTED)
-        if state["growth"] >= 0:
-            state["squeeze"], state["pending"] = state["squeeze"] + state["pending"], 0
+            state["growth"] += log_power + (power - 1) * state["size"]
+            if not fold_x | fold_y | fold_u | fold_v:
+                for _ in range(power - 1):
+                    state["turn"] *= z.conjugate() * (1 / math.sqrt(norm))
+            _note_gain(state, has_gain)
 
         # As pixels drift apart, fewer bits tell them apart.
         bits = min(most_bits, 64 * math.ceil(max(GUARD_BITS - grain - state["growth"], 64) / 64))
@@ -174,15 +185,23 @@ def advance(
 
         _fold(x, fold_x)
         _fold(y, fold_y)
-        bit = 1 << int(math.log2(power))
+        bit = 1 << int(log_power)
         base_re, base_im = x, y
         while bit > 1:
             bit >>= 1
             gmp.add(s, base_re, base_im)
-            gmp.subtract(t, base_re, base_im)
-            gmp.multiply(v, base_re, base_im)
-            gmp.add(v, v, v)
-            gmp.multiply(u, s, t)
+            if bits < SQUARING_BITS:
+                gmp.subtract(t, base_re, base_im)
+                gmp.multiply(v, base_re, base_im)
+                gmp.add(v, v, v)
+                gmp.multiply(u, s, t)
+            else:
+                gmp.multiply(t, base_re, base_re)
+                gmp.multiply(r, base_im, base_im)
+                gmp.multiply(v, s, s)
+                gmp.subtract(u, t, r)
+                gmp.add(s, t, r)
+                gmp.subtract(v, v, s)
             base_re, base_im = u, v
             if power & bit:
                 gmp.multiply(s, u, x)
@@ -199,6 +218,18 @@ def advance(
         gmp.add(x, u, a)
         gmp.add(y, v, b)
         state["last"] += 1
+
+
+@register_jitable
+def _note_gain(state: np.void, has_gain: bool) -> None:
+    """An error made now counts as 2^-growth times one made at the start."""
+    if state["growth"] < 20:
+        weight = 2.0 ** -max(state["growth"], ATTRACTED)
+        state["gain"], state["noise"] = state["gain"] + state["turn"] * weight, state["noise"] + weight * weight
+        if has_gain:
+            state["log_gain"] = math.log2(abs(state["gain"]))
+    if state["growth"] >= 0 and state["tension"] < FOLLOWED:  # an orbit that only contracts magnifies nothing
+        state["squeeze"] = max(state["squeeze"], abs(state["gain"]) + 2 * math.sqrt(state["noise"]))
 
 
 @register_jitable
@@ -223,12 +254,6 @@ def _record(register: int, record: np.void, place: int, state: np.void) -> None:
     mantissa = gmp.split(state["exponent"].ctypes.data, register)
     record["parts"][place] = mantissa
     record["exponents"][place] = max(state["exponent"][0], ZERO_EXPONENT) if mantissa else ZERO_EXPONENT
-
-
-@register_jitable
-def _log2_modulus(record: np.void) -> float:
-    z, exponent = point_of(record)
-    return exponent + 0.5 * math.log2(max(z.real**2 + z.imag**2, 0.25))
 
 
 POWERS_OF_TWO = np.append(0.0, np.ldexp(1.0, np.arange(-1000, 1001)))

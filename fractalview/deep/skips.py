@@ -17,7 +17,7 @@ from fractalview.deep.orbit import point_of
 from fractalview.progress import Progress, Work
 
 SHORTEST = 12  # fewer steps are cheaper made one by one
-SLICE_POINTS = 100_000
+SLICE_POINTS = 50_000
 
 STATE = np.dtype([("m", "i8"), ("depth", "i8"), ("found", "i8"), ("growth", "f8"), ("largest_w", "f8")])
 

@@ -11,7 +11,7 @@ from fractalview.engine import accuracy
 from fractalview.engine.lattice import Lattice
 from fractalview.engine.reference import Reference
 from fractalview.kernels.iteration import iteration_program
-from fractalview.kernels.records import Variant
+from fractalview.kernels.records import ESCAPE_RADIUS, Variant
 from fractalview.progress import Progress, Work
 from fractalview.scene import Formula, Size, View
 
@@ -41,6 +41,7 @@ class Plan:
         job["across"], job["down"], job["shift"] = lattice.across, lattice.down, lattice.shift
         job["scale"], job["stride"], job["origin"], job["seed"] = lattice.scale, 1, self.origin, self.seed
         job["limit"], job["undecided"], job["cycle_gap"] = self.limit, np.inf, self.cycle_gap**2
+        job["highest"] = self.limit - math.log(math.log(ESCAPE_RADIUS), self.variant.power)
         if self.table:
             job["first_m"], job["last_m"], job["radius"] = (
                 self.table.first_m,

@@ -12,16 +12,20 @@ from fractalview.lanes.complexes import Complex
 ZERO_EXPONENT = -(2**26)
 
 
-def power_of_two(exponent: Lanes, real: np.dtype[np.floating]) -> Lanes:
+def _format(real: np.dtype) -> np.finfo:
+    return np.finfo(real.name)
+
+
+def power_of_two(exponent: Lanes, real: np.dtype) -> Lanes:
     """2^exponent, or 0 below the type's range. The exponent must not be above it."""
-    info = np.finfo(real)
+    info = _format(real)
     biased = maximum(exponent + (info.maxexp - 1), 0)
     return (biased.astype(f"i{real.itemsize}") << info.nmant).view(real)
 
 
 def exponent_of(positive: Lanes) -> Lanes:
     """The whole part of log2."""
-    info = np.finfo(positive.dtype)
+    info = _format(positive.dtype)
     return (positive.view(f"i{positive.dtype.itemsize}") >> info.nmant).astype(np.int32) - (info.maxexp - 1)
 
 

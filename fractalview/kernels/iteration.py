@@ -9,7 +9,7 @@ import numpy as np
 from fractalview.kernels.direct import in_largest_bulbs, iterate_directly
 from fractalview.kernels.exponents import ZERO_EXPONENT, Wide, log2
 from fractalview.kernels.perturbation import Follower
-from fractalview.kernels.records import ESCAPE_RADIUS, Stage, Variant
+from fractalview.kernels.records import Stage, Variant
 from fractalview.lanes import Lanes, Program, Table, Variables, constant, lane_numbers, when, where
 from fractalview.lanes.complexes import Complex, Dual
 from fractalview.lanes.trees import refilled
@@ -107,16 +107,20 @@ def _start(variant: Variant, job: Any, pixel: Variables, d: Wide, point: Complex
             pixel.stage = Stage.INTERIOR
 
 
+def _as_float(count: Lanes) -> Lanes:
+    """Before AVX-512, no instruction converts a vector of 64-bit counts. Here they become a mantissa as they are."""
+    return (count | int(np.float64(2**52).view(np.int64))).view(np.float64) - 2**52
+
+
 def _finish(variant: Variant, job: Any, pixel: Variables) -> None:
     log_power = math.log2(variant.power)
     z = Wide(pixel.z, constant(0, np.int32)).normalised()
     log_modulus = (0.5 * log2(z.mantissa.norm.astype(np.float32)) + z.exponent.astype(np.float32)) * math.log(2)
     fraction = log2(log_modulus) * (1 / log_power)
-    # z may have run on past the radius: the step that passed it is the one that the limit counts.
-    overrun = (fraction - math.log(math.log(ESCAPE_RADIUS), variant.power)).astype(np.int32).astype(np.int64)
-    escaped = (pixel.stage == Stage.ESCAPED) & (pixel.n - overrun <= job.limit)
     place = pixel.row * job.width + pixel.column
-    smooth = pixel.n.astype(np.float64) - fraction.astype(np.float64)
+    smooth = _as_float(pixel.n) - fraction.astype(np.float64)
+    # z may have run on past the radius, but the smooth count tells which step passed it.
+    escaped = (pixel.stage == Stage.ESCAPED) & (smooth <= job.highest)
     unescaped = where(pixel.stage == Stage.INTERIOR, np.inf, job.undecided)
     Table(job.counts, np.float64)[place] = where(escaped, smooth, unescaped)
     with when(job.sharpens != 0):

@@ -86,6 +86,7 @@ class Variant:
             stride="i4",  # a patch counts in these many pixels
             width="i4",
             sharpens="i4",  # whether a finished pixel is no longer wanted
+            highest="f8",  # the smooth count of a pixel that only just escapes within the limit
             undecided="f8",  # what the field holds for a pixel that reaches the limit
             limit="i8",
             counts="i8",

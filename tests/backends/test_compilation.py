@@ -45,7 +45,7 @@ def ptx_of(program, capability=(7, 5)):
 def test_iteration_compiles_for_cuda_in_its_own_type(variant):
     ptx = ptx_of(iteration_program(variant))
     doubles = len(re.findall(r"\b(?:add|sub|mul|fma|div)\.\S*f64", ptx))
-    assert doubles == 1 if variant.real == np.float32 else doubles > 50  # the one makes the smooth count
+    assert doubles == 2 if variant.real == np.float32 else doubles > 50  # those two make the smooth count
 
 
 @pytest.mark.parametrize("program", [SHADING, BLENDING, CARRYING, FILLING], ids=lambda each: each.function.__name__)

@@ -41,7 +41,7 @@ def mark_what_is_computed(monkeypatch):
 
     def marked(plan):
         arguments = job(plan)
-        arguments["limit"], arguments["undecided"] = 1, -77
+        arguments["limit"], arguments["highest"], arguments["undecided"] = 1, 1, -77
         return arguments
 
     monkeypatch.setattr(Plan, "job", marked)
