@@ -11,6 +11,7 @@ import numpy as np
 from llvmlite import binding
 from numba import njit, types
 from numba.core.registry import cpu_target
+from numba.np.unsafe.ndarray import to_fixed_tuple
 from numpy.typing import DTypeLike
 
 from fractalview.backends.interface import PADDING_BYTES, Kernel
@@ -34,27 +35,30 @@ def packet_width(program: Program) -> int:
 def compile_kernel(program: Program, width: int) -> Kernel:
     name = program.register(width, on_gpu=False)
 
-    def packets(words: tuple[int, ...], first: int, stop: int) -> None:
+    count = program.words.count
+
+    def packets(job: np.ndarray, first: int, stop: int) -> None:
+        words = to_fixed_tuple(job, count)
         for start in range(first, stop, width):
             emit(name, words, start)
 
     packets.__qualname__ = name  # its own cache files, so that processes compiling other variants leave them be
-    compiled = njit(types.none(program.words, types.int64, types.int64), nogil=True, cache=True)(packets)
-    return lambda job, first, stop: compiled(tuple(job.view(np.int64).tolist()), first, stop)
+    compiled = njit(types.none(types.int64[::1], types.int64, types.int64), nogil=True, cache=True)(packets)
+    return lambda job, first, stop: compiled(job.view(np.int64), first, stop)
 
 
 class HostBuffer:
     def __init__(self) -> None:
-        self._array = np.empty(0, np.uint8)
+        self.write(np.empty(0, np.uint8))
 
     def reserve(self, size: int) -> int:
         if self._array.nbytes < size + PADDING_BYTES:
-            self._array = np.empty(size + PADDING_BYTES, np.uint8)
-        return self._array.ctypes.data
+            self.write(np.empty(size + PADDING_BYTES, np.uint8))
+        return self._address
 
     def write(self, array: np.ndarray) -> int:
-        self._array = array.view(np.uint8)
-        return array.ctypes.data
+        self._array, self._address = array, array.ctypes.data
+        return self._address
 
     def read(self, dtype: DTypeLike, count: int) -> np.ndarray:
         return np.frombuffer(self._array, dtype, count)

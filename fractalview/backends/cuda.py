@@ -80,7 +80,7 @@ class Gpu:
     kind = "gpu"
     workers = 1
     # Each further slice costs a round trip, and a slow pixel takes its time however few are left.
-    first_budget, most_budget = 2**14, 2**17
+    first_budget, most_budget = 2**13, 2**17
 
     def __init__(self) -> None:
         device = cuda.get_current_device()

@@ -14,7 +14,7 @@ from numba import types
 
 from fractalview.scene.decimals import digits
 
-FLOAT_BYTES = 24  # sizeof(mpf_t)
+FLOAT_BYTES = 128  # an mpf_t needs 24; apart, two that different threads write share no cache line
 
 
 def _library() -> ctypes.CDLL:

@@ -9,6 +9,7 @@ from numba import njit
 from numba.extending import register_jitable
 
 from fractalview.deep import gmp
+from fractalview.deep.squaring import squaring_desks, three_squares
 from fractalview.errors import TooLargeError
 from fractalview.kernels.exponents import ZERO_EXPONENT
 from fractalview.kernels.records import ESCAPE_RADIUS, crease_record
@@ -23,6 +24,7 @@ ATTRACTED = -64.0  # log2 of the derivative at which a critical orbit has settle
 FOLLOWED = 53  # a pixel that iterates z itself has left the orbit before its tension is this high
 HOT = 10  # about log2 of how much delta grows between its last skip and z's own size
 SQUARING_BITS = 1000  # from here three squares cost less than two products
+SHARING_BITS = 8000  # and from here they are worth a thread each
 BYTES_A_POINT = 200  # with its share of the skip table, and of the copies made on the way there
 SLICE_NANOSECONDS = 10_000_000
 
@@ -44,7 +46,7 @@ STATE = np.dtype(
         ("exponent", "i4", 2),  # where GMP writes a C long
     ]
 )
-X, Y, A, B, U, V, S, T, R = range(9)  # registers: Z = X + iY, C = A + iB, Z^p = U + iV, and scratch
+X, Y, A, B, U, V, Q, R, S, T = range(10)  # registers: Z = X + iY, C = A + iB, Z^p = U + iV, and scratch
 ABS, NEGATE = int(Fold.ABS), int(Fold.NEGATE)
 
 
@@ -57,7 +59,7 @@ class Orbit:
         # Passing by the critical point raises a gap to the formula's power.
         self._floor = ATTRACTED if self._critical else formula.power * min(grain, 0) + ATTRACTED
         bits = math.ceil(GUARD_BITS - min(self._grain, 0) - self._floor)
-        self._registers = gmp.Registers(R + 1, bits)
+        self._registers = gmp.Registers(T + 1, bits)
         for register, number in zip((A, B, X, Y), c + (start or ()), strict=False):
             self._registers[register] = number
         self._state = np.zeros(1, STATE)
@@ -99,12 +101,12 @@ class Orbit:
         """Whether pixels up to 2^reach away need no more of it, whatever their limit."""
         return _ended(self._state[0], self._critical, reach, self._floor)
 
-    def extend(self, reach: float, length: int) -> Work[None]:
+    def extend(self, reach: float, length: int, threads: int = 1) -> Work[None]:
         while self.last < length and not self.ended(reach):
             stop = min(length, self.last + 1 + int(SLICE_NANOSECONDS / self._step_nanoseconds()))
             if stop >= self._records.size:
                 self._make_room(min(length, max(stop, self._records.size * 3 // 2)) + 1)
-            self._advance(stop, reach)
+            self._advance(stop, reach, threads)
             yield Progress("orbit", max(self.last / length, min(1.0, self.growth / -min(reach, -1))))
 
     def _make_room(self, points: int) -> None:
@@ -122,7 +124,7 @@ class Orbit:
         limbs = self._registers.bits / 64
         return (100 + 3 * limbs**1.6) * (3 * math.log2(self._formula.power) - 2)
 
-    def _advance(self, stop: int, reach: float) -> None:
+    def _advance(self, stop: int, reach: float, threads: int = 1) -> None:
         family, registers = self._formula.family, self._registers
         rule = (
             self._formula.power,
@@ -130,7 +132,8 @@ class Orbit:
             *map(int, family.before + family.after),
         )
         limits = (float(reach), float(self._floor), float(self._grain), registers.bits)
-        advance(registers.address, self._state, self._records, stop, rule, self._critical, limits)
+        with squaring_desks(2 if threads > 3 and registers.bits > SHARING_BITS else 0) as desks:
+            advance(registers.address, self._state, self._records, desks, stop, rule, self._critical, limits)
 
 
 @register_jitable
@@ -147,6 +150,7 @@ def advance(
     registers: int,
     states: np.ndarray,
     records: np.ndarray,
+    desks: np.ndarray,
     stop: int,
     rule: tuple[int, bool, int, int, int, int],
     critical: bool,
@@ -157,7 +161,7 @@ def advance(
     reach, floor, grain, most_bits = limits
     size = gmp.FLOAT_BYTES
     x, y, a, b = registers + X * size, registers + Y * size, registers + A * size, registers + B * size
-    u, v, s, t, r = [registers + index * size for index in (U, V, S, T, R)]
+    u, v, q, r, s, t = [registers + index * size for index in (U, V, Q, R, S, T)]
     state, log_power = states[0], math.log2(power)
     while True:
         record = records[state["last"]]
@@ -180,7 +184,7 @@ def advance(
         bits = min(most_bits, 64 * math.ceil(max(GUARD_BITS - grain - state["growth"], 64) / 64))
         if bits != state["bits"]:
             state["bits"] = bits
-            for register in (x, y, u, v, s, t, r):
+            for register in (x, y, u, v, q, r, s, t):
                 gmp.set_bits(register, bits)
 
         _fold(x, fold_x)
@@ -196,12 +200,10 @@ def advance(
                 gmp.add(v, v, v)
                 gmp.multiply(u, s, t)
             else:
-                gmp.multiply(t, base_re, base_re)
-                gmp.multiply(r, base_im, base_im)
-                gmp.multiply(v, s, s)
+                three_squares(desks, (t, r, q), (base_re, base_im, s))
                 gmp.subtract(u, t, r)
                 gmp.add(s, t, r)
-                gmp.subtract(v, v, s)
+                gmp.subtract(v, q, s)
             base_re, base_im = u, v
             if power & bit:
                 gmp.multiply(s, u, x)

@@ -56,8 +56,12 @@ class Plan:
 class Planner:
     """It keeps its reference orbit from one view to the next."""
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
         self._reference: Reference | None = None
+
+    def forget(self) -> None:
+        self._reference = None
 
     def plan(
         self, formula: Formula, view: View, size: Size, limit: int, preferred: accuracy.Real, gradients: bool
@@ -81,7 +85,7 @@ class Planner:
         reference = self._reference
         lattice = reference.lattice(view, size)
         yield Progress("orbit", 0.0)
-        yield from reference.extend(lattice, limit)
+        yield from reference.extend(lattice, limit, self._threads)
         holds = accuracy.holds_deltas(formula, lattice, preferred, reference.roundings, reference.squeeze)
         real = preferred if holds else np.float64
 

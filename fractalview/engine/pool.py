@@ -9,8 +9,6 @@ from fractalview.backends.interface import Backend
 from fractalview.kernels.iteration import BLOCK, iteration_program
 from fractalview.kernels.records import Variant
 
-NO_SURVIVORS = np.zeros(1, np.int32)
-
 
 class Patch(NamedTuple):
     left: int
@@ -44,18 +42,18 @@ class Pool:
         backend, program = self._backend, iteration_program(variant)
         kernel, count, budget = backend.kernel(program), patch.places, backend.first_budget
         job["patch"], job["resumes"] = patch, False
+        waiting, survivors, _ = self.reserve(variant, patch)
+        most_steps, launch_steps = int(job["limit"][0]) + 16, backend.launch_steps(program) // _cost(variant)
         while count:
-            job["count"], job["budget"] = count, budget
-            job["waiting"], job["survivors"], _ = self.reserve(variant, patch)
-            job["survivor_count"] = self._counter.write(NO_SURVIVORS.copy())
-            steps = min(budget, int(job["limit"][0]) + 16) * _cost(variant)
-            length = max(1, backend.launch_steps(program) // steps // BLOCK**2) * BLOCK**2
+            job["count"], job["budget"], job["waiting"], job["survivors"] = count, budget, waiting, survivors
+            job["survivor_count"] = self._counter.write(np.zeros(1, np.int32))
+            length = max(1, launch_steps // min(budget, most_steps) // BLOCK**2) * BLOCK**2
             for first in range(0, count, length):
                 if first:
                     yield None
                 kernel(job, first, min(first + length, count))
                 left = int(self._counter.read(np.int32, 1)[0])
-            self._waiting, self._survivors = self._survivors, self._waiting
+            self._waiting, self._survivors, waiting, survivors = self._survivors, self._waiting, survivors, waiting
             count, budget, job["resumes"] = left, min(2 * budget, backend.most_budget), True
             yield count
 

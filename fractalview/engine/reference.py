@@ -44,17 +44,17 @@ class Reference:
     def roundings(self) -> float:
         return max(orbit.roundings for orbit in self._orbits)
 
-    def extend(self, lattice: Lattice, limit: int) -> Work[None]:
+    def extend(self, lattice: Lattice, limit: int, threads: int) -> Work[None]:
         """As far as these pixels can need. They go one step past the limit, to see whether the last one escaped."""
         reach = lattice.grain + math.log2(lattice.span)
-        yield from self._followed.extend(reach, limit + 1)
+        yield from self._followed.extend(reach, limit + 1, threads)
         self.ended = self._followed.ended(reach)
         if self.formula.julia:
             gap = self.formula.power * min(0, lattice.grain + max(0, self._followed.growth))
             if self._critical is None or not self._critical.resolves(gap):
                 self._critical, self._table = Orbit(self.formula, self.formula.julia, gap), None
             reach = gap + math.log2(lattice.span)
-            yield from self._critical.extend(reach, limit + 1)
+            yield from self._critical.extend(reach, limit + 1, threads)
             self.ended &= self._critical.ended(reach)
 
     def table(self, demands: Demands) -> Work[SkipTable]:

@@ -27,11 +27,11 @@ class Easel:
 
 class Studio:
     def __init__(self, cpu: Backend) -> None:
-        self._planner, self._surveyor, self._sample = Planner(), Sweeper(cpu), Sheet(cpu)
+        self._planner, self._surveyor, self._sample = Planner(cpu.workers), Sweeper(cpu), Sheet(cpu)
         self._easels: dict[Backend, Easel] = {}
 
     def forget(self) -> None:
-        self._planner = Planner()
+        self._planner.forget()
 
     def easel(self, backend: Backend) -> Easel:
         if backend not in self._easels:

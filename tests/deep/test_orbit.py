@@ -49,3 +49,10 @@ def test_one_that_cannot_fit_is_refused(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=50 * 2**20))
     with pytest.raises(TooLargeError, match="would not fit"):
         orbit_of(("0.25", "0"), -100, 10**12)
+
+
+def test_sharing_the_squares_among_threads_changes_nothing():
+    shared = Orbit(Formula(), (Decimal("-1.4"), Decimal("1e-900")), -9000)
+    finish(shared.extend(-8990, 3000, threads=4))
+    assert shared.last > 1000
+    assert (shared.records == orbit_of(("-1.4", "1e-900"), -9000, 3000).records).all()
