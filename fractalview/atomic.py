@@ -14,7 +14,7 @@ from fractalview.errors import FractalviewError
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` if the block ends well."""
-    target = path.resolve()
+    target = Path(os.path.realpath(path))
     draft = target.with_name(f".fractalview-{secrets.token_hex(4)}.part")
     try:
         if target.is_dir():

@@ -89,7 +89,7 @@ class Gpu:
             raise GpuError(f"The {self.name} is too old for CUDA 12.", "It takes a GeForce GTX 750 or later.")
         self._double_cost = device.SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO
         self.preferred: type[np.floating] = np.float64 if self._double_cost <= 4 else np.float32
-        # A multiprocessor has at least 64 float32 units, and a step takes four instructions.
+        # A step takes four instructions. Most multiprocessors have 128 float32 units; with 64, a launch takes 40 ms.
         self._single_steps_a_second = device.MULTIPROCESSOR_COUNT * device.CLOCK_RATE * 1000 * 128 // 4
         # A patch ends in a wait for its slowest pixel, so take the largest whose pools leave most memory free.
         self.patch_pixels = min(2**23, 2 ** (cuda.current_context().get_memory_info().total // 2048).bit_length())

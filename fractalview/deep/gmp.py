@@ -53,7 +53,7 @@ class Registers:
         weakref.finalize(self, _free, memory, self._pointers, bits)
 
     def __setitem__(self, index: int, number: Decimal) -> None:
-        decimals = self.bits * 31 // 100 + 20
+        decimals = min(self.bits * 31 // 100 + 20, max(0, -int(number.as_tuple().exponent)))
         exact = digits(decimals + 10)
         whole = exact.to_integral_value(exact.scaleb(number, decimals))
         # With no decimal point in it, the text reads the same in every locale.

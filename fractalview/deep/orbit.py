@@ -26,6 +26,7 @@ HOT = 10  # about log2 of how much delta grows between its last skip and z's own
 SQUARING_BITS = 1000  # from here three squares cost less than two products
 SHARING_BITS = 8000  # and from here they are worth a thread each
 BYTES_A_POINT = 200  # with its share of the skip table, and of the copies made on the way there
+MOST_NEW_POINTS = 2**19  # clearing the room for more at once would hold up a cancel
 SLICE_NANOSECONDS = 10_000_000
 
 RECORD = crease_record(np.float64)
@@ -39,6 +40,7 @@ STATE = np.dtype(
         ("log_gain", "f8"),  # log2 |gain| where pixels differ in c and there are no folds; else 0
         ("squeeze", "f8"),
         ("size", "f8"),  # log2 |Z_M|
+        ("least_size", "f8"),
         ("tension", "f8"),  # the most that `growth` has exceeded `size`
         ("close_calls", "f8"),  # the recent points whose own excess came within HOT of that
         ("most_close_calls", "f8"),
@@ -79,8 +81,9 @@ class Orbit:
         return self._records[: self.last + 1]
 
     @property
-    def growth(self) -> float:
-        return float(self._state["growth"][0])
+    def least_size(self) -> float:
+        """log2 of its closest approach to 0, or 0 if that is further."""
+        return float(self._state["least_size"][0])
 
     @property
     def squeeze(self) -> float:
@@ -105,15 +108,17 @@ class Orbit:
         while self.last < length and not self.ended(reach):
             stop = min(length, self.last + 1 + int(SLICE_NANOSECONDS / self._step_nanoseconds()))
             if stop >= self._records.size:
-                self._make_room(min(length, max(stop, self._records.size * 3 // 2)) + 1)
+                self._make_room(
+                    min(length, max(stop, self._records.size + min(self._records.size, MOST_NEW_POINTS))) + 1
+                )
             self._advance(stop, reach, threads)
-            yield Progress("orbit", max(self.last / length, min(1.0, self.growth / -min(reach, -1))))
+            yield Progress("orbit", max(self.last / length, min(1.0, self._state["growth"][0] / -min(reach, -1))))
 
     def _make_room(self, points: int) -> None:
         if points * BYTES_A_POINT > psutil.virtual_memory().available + self._records.nbytes:
             raise TooLargeError(
                 f"This view needs a reference orbit of more than {self.last:,} points, which would not fit in"
-                " the free memory. Lower the iteration limit, or move the centre."
+                " the free memory. Set a lower iteration limit, or move the centre."
             )
         try:
             self._records.resize(points)  # in place, without a copy that would hold up a cancel
@@ -129,7 +134,7 @@ class Orbit:
         rule = (
             self._formula.power,
             family.holomorphic and not self._formula.julia,
-            *map(int, family.before + family.after),
+            *family.folds,
         )
         limits = (float(reach), float(self._floor), float(self._grain), registers.bits)
         with squaring_desks(2 if threads > 3 and registers.bits > SHARING_BITS else 0) as desks:
@@ -170,6 +175,7 @@ def advance(
         z, exponent = point_of(record)
         norm = max(z.real**2 + z.imag**2, 0.25)
         state["size"] = exponent + 0.5 * math.log2(norm)
+        state["least_size"] = min(state["least_size"], state["size"])
         if state["last"] == stop or _ended(state, critical, reach, floor):
             return
         if state["last"] or not critical:

@@ -14,7 +14,7 @@ from fractalview.kernels.records import crease_record, point_record, skip_record
 from fractalview.progress import Progress, Work
 from fractalview.scene import Fold, Formula
 
-SLICE_POINTS = 1_000_000
+SLICE_POINTS = 250_000
 NO_MINIBROT = (4 + 0j, 0j)
 
 
@@ -55,11 +55,11 @@ def build_table(formula: Formula, orbits: list[np.ndarray], demands: Demands) ->
     """The critical orbit comes first. Pixels start on the last."""
     family, julia = formula.family, formula.julia is not None
     real, tolerance, radius, safe_delta, least_delta = demands
-    rule = Rule(formula.power, tuple(map(int, family.before + family.after)), math.sqrt(tolerance), radius)
+    rule = Rule(formula.power, family.folds, math.sqrt(tolerance), radius)
     complex_ = np.result_type(real, np.complex64)
     starts = np.cumsum([0] + [orbit.size for orbit in orbits]).tolist()
     points, plain = np.zeros(starts[-1], point_record(complex_)), np.empty(starts[-1], complex_)
-    folds = any(Fold.ABS in fold for fold in family.before + family.after)
+    folds = any(fold & Fold.ABS for fold in family.folds)
     creases = np.empty(starts[-1] if folds else 1, crease_record(real))
     found = [single_step(julia)]
     for orbit, start in zip(orbits, starts, strict=False):

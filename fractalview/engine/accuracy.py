@@ -1,21 +1,20 @@
 """How much precision a view needs. Each rule keeps its error to a fraction of a hundredth of a pixel."""
 
-import functools
 import math
 import os
 
 import numpy as np
 
 from fractalview.engine.lattice import Lattice
+from fractalview.engine.seed import study_seed
 from fractalview.errors import FractalviewError
-from fractalview.kernels.steps import step
-from fractalview.lanes.complexes import Complex
 from fractalview.scene import Formula
 
 Real = type[np.floating]
 
 ROUNDINGS_A_PIXEL = 400  # neighbouring pixels must differ by this many rounding errors of a number near 1
 SKIP_ERROR, DELTA_ERROR = 0.002, 0.008  # in pixels
+CYCLE_PIXELS = 2.0**-10
 NEAREST_PASS = 2  # in pixels; closer than this to a nucleus lies its own minibrot, or chaos
 
 
@@ -34,7 +33,9 @@ def _least_gap(real: Real) -> float:
 def resolves_directly(formula: Formula, lattice: Lattice, real: Real) -> bool:
     """Whether plain iteration is right from the start."""
     # In a parameter plane each step adds c afresh, so the gap between pixels never falls far below its first size.
-    needed = safe_gap(formula, real, 1) if formula.julia else _least_gap(real)
+    needed = _least_gap(real)
+    if formula.julia:
+        needed = max(safe_gap(formula, real, 1), needed * study_seed(formula).squeeze / 4)
     return lattice.grain >= math.log2(needed)
 
 
@@ -45,21 +46,16 @@ def safe_gap(formula: Formula, real: Real, squeeze: float) -> float:
     """
     least = _least_gap(real) * squeeze
     worst = (least / (formula.power * NEAREST_PASS ** (formula.power - 1))) ** (1 / formula.power)
-    return min(worst, least * _critical_sensitivity(formula)) if formula.julia else worst
+    return min(worst, least * study_seed(formula).growth) if formula.julia else worst
 
 
-@functools.lru_cache(maxsize=4)
-def _critical_sensitivity(formula: Formula) -> float:
-    """How much the critical orbit magnifies an error. Closer passes by 0 than this allows for all end alike."""
-    z = seed = Complex(*map(float, formula.julia or ()))
-    growth = most = 1.0
-    for _ in range(1000):
-        size = math.hypot(z.re, z.im)
-        if size > 4 or growth < 1e-9:
-            return most
-        growth *= formula.power * size ** (formula.power - 1)
-        most, z = max(most, growth), step(formula.family, formula.power, z, seed)
-    return math.inf
+def cycle_gap(formula: Formula, real: Real, pixel: float) -> float:
+    """How closely an orbit must recur to count as a cycle, where neighbours are at least `pixel` apart.
+
+    In a parameter plane, a c that near has a true cycle. A Julia set may have none, however slowly its orbits drift.
+    """
+    rounding = float(np.finfo(real).eps)
+    return rounding if formula.julia else max(pixel, rounding) * CYCLE_PIXELS
 
 
 def direct_deltas(formula: Formula, lattice: Lattice, real: Real, squeeze: float) -> tuple[float, float]:

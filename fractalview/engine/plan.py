@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass
-from decimal import Decimal
 
 import numpy as np
 
+from fractalview.deep.orbit import Point
 from fractalview.deep.table import Demands, SkipTable
 from fractalview.engine import accuracy
 from fractalview.engine.lattice import Lattice
@@ -16,40 +16,44 @@ from fractalview.progress import Progress, Work
 from fractalview.scene import Formula, Size, View
 
 SKIPS_PAY_BELOW = -22  # log2 of the view's radius
-CYCLE_PIXELS = 2.0**-10  # an orbit that returns this closely belongs to a point of the set this close to the pixel
+LONGEST_OPTIONAL_ORBIT = 2**16  # where plain iteration is right, an orbit that runs on past this would not repay itself
 
 
 @dataclass(frozen=True)
 class Plan:
-    variant: Variant
+    formula: Formula
+    real: accuracy.Real
+    gradients: bool
     lattice: Lattice
     limit: int
-    origin: complex
-    seed: complex
-    cycle_gap: float
+    origin: Point
     table: SkipTable | None = None
     any_limit: bool = True  # whether it would hold for a higher one
 
     @property
-    def precision(self) -> str:
-        return np.dtype(self.variant.real).name
+    def variant(self) -> Variant:
+        formula = self.formula
+        return Variant(formula.name, formula.power, bool(formula.julia), self.real, bool(self.table), self.gradients)
 
-    def job(self) -> np.ndarray:
-        """The arguments that do not depend on the processor."""
-        job, lattice = np.zeros(1, iteration_program(self.variant).job), self.lattice
+    @property
+    def precision(self) -> str:
+        return np.dtype(self.real).name
+
+    def job(self, size: Size | None = None) -> np.ndarray:
+        """The arguments that do not depend on the processor. Another size spreads its pixels over the same view."""
+        job, formula = np.zeros(1, iteration_program(self.variant).job), self.formula
+        lattice = self.lattice.resampled(size) if size else self.lattice
         job["middle"], job["width"] = complex(lattice.size.width - 1, lattice.size.height - 1) / 2, lattice.size.width
         job["across"], job["down"], job["shift"] = lattice.across, lattice.down, lattice.shift
-        job["scale"], job["stride"], job["origin"], job["seed"] = lattice.scale, 1, self.origin, self.seed
-        job["limit"], job["undecided"], job["cycle_gap"] = self.limit, np.inf, self.cycle_gap**2
-        job["highest"] = self.limit - math.log(math.log(ESCAPE_RADIUS), self.variant.power)
-        if self.table:
-            job["first_m"], job["last_m"], job["radius"] = (
-                self.table.first_m,
-                self.table.last_m,
-                self.table.demands.radius,
-            )
-            job["minibrot"], job["return_gap"] = self.table.minibrot, (self.table.demands.tolerance / 2) ** 2
-            job["direct_from"] = self.table.demands.safe_delta**2
+        job["scale"], job["stride"], job["origin"] = lattice.scale, 1, _rough(self.origin)
+        job["seed"] = _rough(formula.julia) if formula.julia else 0
+        job["limit"], job["undecided"] = self.limit, np.inf
+        job["highest"] = self.limit - math.log(math.log(ESCAPE_RADIUS), formula.power)
+        job["cycle_gap"] = accuracy.cycle_gap(formula, self.real, 2**self.lattice.grain) ** 2
+        if table := self.table:
+            job["first_m"], job["last_m"], job["radius"] = table.first_m, table.last_m, table.demands.radius
+            job["minibrot"], job["direct_from"] = table.minibrot, table.demands.safe_delta**2
+            job["return_gap"] = accuracy.cycle_gap(formula, self.real, 1 / self.lattice.span) ** 2
         return job
 
 
@@ -67,16 +71,11 @@ class Planner:
         self, formula: Formula, view: View, size: Size, limit: int, preferred: accuracy.Real, gradients: bool
     ) -> Work[Plan]:
         forced = accuracy.forced_type()
-        preferred, lattice = forced or preferred, Lattice.of(view, size)
-        seed = _rough(formula.julia or (Decimal(0), Decimal(0)))
-
-        def variant(real: accuracy.Real, perturbed: bool) -> Variant:
-            return Variant(formula.name, formula.power, formula.julia is not None, real, perturbed, gradients)
-
-        for real in dict.fromkeys((forced or np.float32, preferred)):
-            if lattice.radius > SKIPS_PAY_BELOW and accuracy.resolves_directly(formula, lattice, real):
-                cycle_gap = 2**lattice.grain * CYCLE_PIXELS
-                return Plan(variant(real, False), lattice, limit, _rough((view.re, view.im)), seed, cycle_gap)
+        preferred, centred = forced or preferred, Lattice.of(view, size)
+        types = dict.fromkeys((forced or np.float32, preferred))
+        direct = next((real for real in types if accuracy.resolves_directly(formula, centred, real)), None)
+        if direct and centred.radius > SKIPS_PAY_BELOW:
+            return Plan(formula, direct, gradients, centred, limit, (view.re, view.im))
 
         if not (self._reference and self._reference.serves(formula, view, size)):
             yield Progress("compile", 0.0)
@@ -85,10 +84,12 @@ class Planner:
         reference = self._reference
         lattice = reference.lattice(view, size)
         yield Progress("orbit", 0.0)
-        yield from reference.extend(lattice, limit, self._threads)
+        yield from reference.extend(lattice, min(limit, LONGEST_OPTIONAL_ORBIT) if direct else limit, self._threads)
+        if direct and not reference.ended:
+            return Plan(formula, direct, gradients, centred, limit, (view.re, view.im))
+
         holds = accuracy.holds_deltas(formula, lattice, preferred, reference.roundings, reference.squeeze)
         real = preferred if holds else np.float64
-
         if accuracy.resolves_directly(formula, lattice, real):
             safe = least = 0.0
         else:
@@ -96,11 +97,8 @@ class Planner:
         yield Progress("table", 0.0)
         demands = Demands(real, accuracy.skip_tolerance(lattice), math.ceil(lattice.radius), safe, least)
         table = yield from reference.table(demands)
-        cycle_gap = max(2**lattice.grain, float(np.finfo(real).eps)) * CYCLE_PIXELS
-        return Plan(
-            variant(real, True), lattice, limit, _rough(reference.centre), seed, cycle_gap, table, reference.ended
-        )
+        return Plan(formula, real, gradients, lattice, limit, reference.centre, table, reference.ended)
 
 
-def _rough(point: tuple[Decimal, Decimal]) -> complex:
+def _rough(point: Point) -> complex:
     return complex(*map(float, point))

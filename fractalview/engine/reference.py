@@ -50,7 +50,8 @@ class Reference:
         yield from self._followed.extend(reach, limit + 1, threads)
         self.ended = self._followed.ended(reach)
         if self.formula.julia:
-            gap = self.formula.power * min(0, lattice.grain + max(0, self._followed.growth))
+            # Pixels are rebased near some Z, so they are then at least a span's share of its size apart.
+            gap = self.formula.power * max(lattice.grain, self._followed.least_size - math.log2(4 * lattice.span))
             if self._critical is None or not self._critical.resolves(gap):
                 self._critical, self._table = Orbit(self.formula, self.formula.julia, gap), None
             reach = gap + math.log2(lattice.span)

@@ -18,7 +18,7 @@ from fractalview.engine.survey import SIZE as SURVEY_SIZE
 from fractalview.engine.survey import Survey
 from fractalview.engine.sweep import Selection
 from fractalview.progress import Progress, Work
-from fractalview.scene import CountRange, Scene, Size
+from fractalview.scene import Scene, Size
 
 FIRST_SECONDS = 0.014  # of iterating, before the first frame
 FRAME_SECONDS = 0.05  # and between later ones
@@ -74,10 +74,11 @@ class Refiner:
         studio, before = self._studio, self._drawn
         question = scene.view, scene.formula, scene.iterations, size
         if afresh or not self._surveyed or self._surveyed[0] != question:
+            self._surveyed = None  # it holds on to its table
             self._surveyed = question, (yield from studio.survey(scene, size, backend))
         sample = self._surveyed[1]
         overlap = Overlap.of(before.scene, before.size, scene, size) if before else None
-        scene = _steadied(scene, sample, overlap.old if overlap else None)
+        scene = sample.resolve(scene, overlap.old if overlap else None)
         plan = yield from studio.plan(scene, size, backend)
         easel = studio.easel(backend)
 
@@ -128,16 +129,3 @@ class Refiner:
 def _strides_from(first: int) -> list[int]:
     """A quarter each time, as every pass also costs a colouring of the whole picture."""
     return [first, *_strides_from(max(1, first // 4))] if first > 1 else [1]
-
-
-def _steadied(scene: Scene, sample: Survey, before: Scene | None) -> Scene:
-    """Resolve the limit and the colour range, changing those of the view before no more than they must be."""
-    limit, counts = sample.limit, sample.counts
-    if before and before.iterations and limit <= before.iterations <= 2.5 * limit:
-        limit = before.iterations
-    if before and (old := before.colouring.counts):
-        slack = counts.spread / 4
-        low = min(max(old.low, counts.low - slack), counts.low + slack)
-        counts = CountRange(low, min(max(old.spread, counts.spread - slack), counts.spread + slack))
-    colouring = replace(scene.colouring, counts=scene.colouring.counts or counts)
-    return replace(scene, iterations=scene.iterations or limit, colouring=colouring)

@@ -28,8 +28,8 @@ class Renderer:
 
         def work(backend: Backend) -> Work[Frame]:
             sample = yield from studio.survey(scene, size, backend)
-            colouring = replace(scene.colouring, counts=scene.colouring.counts or sample.counts)
-            resolved = replace(scene, iterations=scene.iterations or sample.limit, colouring=colouring)
+            resolved = sample.resolve(scene)
+            colouring = resolved.colouring
             plan = yield from studio.plan(resolved, size, backend)
             easel = studio.easel(backend)
             yield from easel.sweeper.fill(plan, easel.sheet)

@@ -16,7 +16,7 @@ from fractalview.scene import MOST_ITERATIONS, Scene, Size
 
 MOST_PIXELS = 2**30  # kernels number them in 32 bits
 BYTES_A_PIXEL = 48  # the field, the means of its samples, the colours and a writer's copies
-FIRST_ORBIT, ORBIT_GROWTH = 2**16, 16  # of an orbit that has not ended, while the limit is being found
+FIRST_ORBIT, ORBIT_GROWTH = 2**16, 8  # of an orbit that has not ended, while the limit is being found
 
 
 class Easel:
@@ -45,15 +45,21 @@ class Studio:
 
     def survey(self, scene: Scene, size: Size, backend: Backend) -> Work[Survey]:
         """Always on the CPU: the sample is small, and both processors then get the same limit and colours."""
-        automatic, limit = scene.iterations is None, scene.iterations or FIRST_ORBIT
+        plan = yield from self.plan(replace(scene, iterations=scene.iterations or FIRST_ORBIT), size, backend)
+        if scene.iterations:
+            return (yield from survey(self._surveyor, self._sample, plan, automatic=False))
         while True:
-            plan = yield from self.plan(replace(scene, iterations=limit), size, backend)
-            if automatic and plan.any_limit:
-                plan = replace(plan, limit=MOST_ITERATIONS)
-            sample = yield from survey(self._surveyor, self._sample, plan, automatic)
-            if not automatic or sample.reached < plan.limit or plan.limit == MOST_ITERATIONS:
+            plan = replace(plan, limit=MOST_ITERATIONS) if plan.any_limit else plan
+            sample = yield from survey(self._surveyor, self._sample, plan, automatic=True)
+            cut_short = sample.reached >= plan.limit and sample.worth_more
+            if plan.any_limit or not (cut_short or 2 * sample.highest > plan.limit):
                 return sample
-            limit = min(ORBIT_GROWTH * limit, MOST_ITERATIONS)
+            try:
+                plan = yield from self.plan(replace(scene, iterations=ORBIT_GROWTH * plan.limit), size, backend)
+            except TooLargeError:
+                if not sample.escaped.size:
+                    raise
+                return sample
 
 
 def require_room(size: Size) -> None:

@@ -7,10 +7,11 @@ import numpy as np
 
 from fractalview.engine.plan import Plan
 from fractalview.engine.pool import Patch
+from fractalview.engine.seed import study_seed
 from fractalview.engine.sheet import Sheet
 from fractalview.engine.sweep import Sweeper
 from fractalview.progress import Progress, Work
-from fractalview.scene import MOST_ITERATIONS, CountRange, Size
+from fractalview.scene import CountRange, Scene, Size
 
 SIZE = Size(64, 48)
 SAMPLES = SIZE.pixels
@@ -22,16 +23,21 @@ MOST_ROUNDS = 150  # where nothing at all resolves: some 2^24 steps
 
 @dataclass(frozen=True)
 class Survey:
+    plan: Plan
     escaped: np.ndarray  # the smooth counts, in order
     undecided: float  # the share of the sample
     reached: int  # the count that the undecided pixels have come to, or the last ones had
 
     @property
+    def highest(self) -> float:
+        return float(self.escaped[-1]) if self.escaped.size else 0.0
+
+    @property
     def limit(self) -> int:
-        decided = self.escaped.size and self.undecided == 0
-        needed = max(LEAST_LIMIT, MARGIN * self.escaped[-1] if decided else self.reached)
+        needed = (MARGIN if self.undecided < 0.01 else 2) * self.highest
+        needed = max(LEAST_LIMIT, min(needed, self.reached) if self.undecided else needed or self.reached)
         decade = 10 ** int(math.log10(needed))
-        return min(MOST_ITERATIONS, next(decade * step for step in (1, 2, 5, 10) if decade * step >= needed))
+        return min(self.plan.limit, next(decade * step for step in (1, 2, 5, 10) if decade * step >= needed))
 
     @property
     def counts(self) -> CountRange:
@@ -43,22 +49,37 @@ class Survey:
     @property
     def worth_more(self) -> bool:
         """Whether to go on with the undecided pixels. Some, such as the Burning Ship's chaotic ones, never decide."""
+        formula = self.plan.formula
+        if formula.julia and self.reached < 2 * study_seed(formula).escapes_at:
+            return True  # they may all be waiting in one slow passage, with no counts in between
         if not self.escaped.size or self.undecided * self.reached < max(CHEAP_STEPS, self.escaped.mean()):
             return True
         lately = np.count_nonzero(self.escaped > self.reached / 4)
         return bool(lately > min(0.25 * self.undecided * SAMPLES, 0.01 * self.escaped.size))
 
+    def resolve(self, scene: Scene, before: Scene | None = None) -> Scene:
+        """Fill in what is automatic, changing what the view before had no more than it must be."""
+        limit, counts = self.limit, self.counts
+        if before and before.iterations and limit <= before.iterations <= min(2.5 * limit, self.plan.limit):
+            limit = before.iterations
+        if before and (old := before.colouring.counts):
+            slack = counts.spread / 4
+            low = min(max(old.low, counts.low - slack), counts.low + slack)
+            counts = CountRange(low, min(max(old.spread, counts.spread - slack), counts.spread + slack))
+        colouring = replace(scene.colouring, counts=scene.colouring.counts or counts)
+        return replace(scene, iterations=scene.iterations or limit, colouring=colouring)
+
 
 def survey(sweeper: Sweeper, sheet: Sheet, plan: Plan, automatic: bool) -> Work[Survey]:
     """Iterate the sample to the plan's limit. If `automatic`, stop once going on no longer resolves it."""
-    job = yield from sweeper.prepare(replace(plan, lattice=plan.lattice.resampled(SIZE)), sheet)
+    job = yield from sweeper.prepare(plan, sheet, SIZE)
     job["undecided"] = np.nan
     field, pool = sheet.counts.read(np.float64, SAMPLES), sweeper.pools[0]
     field[:] = np.nan
     reached = rounds = 0
 
     def so_far() -> Survey:
-        return Survey(np.sort(field[np.isfinite(field)]), np.count_nonzero(np.isnan(field)) / SAMPLES, reached)
+        return Survey(plan, np.sort(field[np.isfinite(field)]), np.count_nonzero(np.isnan(field)) / SAMPLES, reached)
 
     yield Progress("limit", 0.0)
     for left in pool.rounds(plan.variant, job, Patch(0, 0, *SIZE)):

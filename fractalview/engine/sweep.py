@@ -39,11 +39,11 @@ class Sweeper:
         self._table_buffers: dict[str, Buffer] = {}
         self._addresses: dict[str, int] = {}
 
-    def prepare(self, plan: Plan, sheet: Sheet) -> Work[np.ndarray]:
+    def prepare(self, plan: Plan, sheet: Sheet, size: Size | None = None) -> Work[np.ndarray]:
         """The job, with its kernel and its memory ready."""
         yield from load_kernel(self.backend, iteration_program(plan.variant))
         yield Progress("memory", 0.0)
-        job, size = plan.job(), plan.lattice.size
+        job, size = plan.job(size), size or plan.lattice.size
         job["counts"] = sheet.counts.reserve(8 * size.pixels)
         if plan.variant.gradients:
             job["gradients"] = sheet.gradients.reserve(8 * size.pixels)

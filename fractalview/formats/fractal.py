@@ -50,7 +50,7 @@ def loads(text: str) -> Scene:
     try:
         # A number typed without quotes keeps all its digits.
         document = _Section(tomllib.loads(text, parse_float=Decimal), "")
-    except (ValueError, RecursionError) as failure:
+    except (ValueError, ArithmeticError, RecursionError) as failure:
         raise SceneError(f"not a scene file: {failure}") from failure
     if (version := document.whole("format", None)) != VERSION:
         raise SceneError(

@@ -148,13 +148,14 @@ class Follower:
         state = self._state
         turns = state.turns = state.turns + 1
         with when(turns & TURNS_A_CYCLE_TEST - 1 == 0):
-            now = delta.mantissa.plain
+            delta = Wide(delta.mantissa.plain, delta.exponent).normalised()
+            now = delta.mantissa
             then = Wide(state.landmark.mantissa, minimum(state.landmark.exponent, delta.exponent + 100))
             gap = (then.in_units(delta.exponent) - now).norm
-            with when((m == state.landmark_m) & (gap < self._job.return_gap * now.norm)):
+            with when((m == state.landmark_m) & (gap <= self._job.return_gap * now.norm)):
                 self._pixel.stage = Stage.INTERIOR
             with when(turns & turns - 1 == 0):  # Brent's method
-                state.landmark, state.landmark_m = Wide(now, delta.exponent), m
+                state.landmark, state.landmark_m = delta, m
 
     def _crease(self, m: Lanes, first: int, unit: Lanes) -> Crease:
         def in_units() -> Complex:

@@ -31,8 +31,13 @@ class Family:
     home: View = field(default_factory=View)  # at power 2; higher powers sit around the origin
 
     @property
+    def folds(self) -> tuple[int, ...]:
+        """All four, as plain numbers."""
+        return tuple(map(int, self.before + self.after))
+
+    @property
     def holomorphic(self) -> bool:
-        return self.before == self.after == UNFOLDED
+        return not any(self.folds)
 
 
 def _home(re: str, im: str, zoom: str, flip: bool = False) -> View:

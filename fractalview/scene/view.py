@@ -10,7 +10,7 @@ from fractalview.scene.decimals import ROUGH, digits, require_within
 
 LEAST_ZOOM, MOST_ZOOM = "0.001", "1e1000000"
 FARTHEST = "10000"
-MOST_STRETCH = "1e12"
+MOST_STRETCH = "1e5"  # beyond this, a float64 offset loses the shortened direction
 # A moved centre keeps this many decimals beyond the zoom's own: far below a pixel of any image.
 SPARE_DECIMALS = 12
 

@@ -39,8 +39,8 @@ def mark_what_is_computed(monkeypatch):
     """From now on every pixel that iterates gives the same count, and can be told from those that were kept."""
     job = Plan.job
 
-    def marked(plan):
-        arguments = job(plan)
+    def marked(plan, size):
+        arguments = job(plan, size)
         arguments["limit"], arguments["highest"], arguments["undecided"] = 1, 1, -77
         return arguments
 

@@ -1,19 +1,24 @@
 import random
 from contextlib import closing
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 import pytest
 from places import landing_point, minibrot_near_i, scene_at
-from truth import disagreement
+from truth import check_against_truth, disagreement
 
-from fractalview.engine import Processors, Renderer, unskewed
+from fractalview.engine import Processors, Renderer, survey, unskewed
 from fractalview.errors import FractalviewError, TooLargeError
 from fractalview.progress import finish
 from fractalview.scene import Colouring, CountRange, Formula, Palette, Scene, Size, Skew
 
 SIZE = Size(160, 100)
 VALLEY = scene_at("-0.743643887037158704752191506114774", "0.131825904205311970493132056385139", "1e20")
+
+
+def julia(re, im):
+    return Formula(julia=(Decimal(re), Decimal(im)))
 
 
 def stages(work):
@@ -38,7 +43,11 @@ def test_an_unknown_precision_is_refused(renderer, monkeypatch):
         finish(renderer.field(Scene(), SIZE, "cpu"))
 
 
-@pytest.mark.parametrize("scene", [Scene(), VALLEY, scene_at("0.2501", "0", "1e4")], ids=["home", "deep", "cusp"])
+@pytest.mark.parametrize(
+    "scene",
+    [Scene(), VALLEY, scene_at("0.2501", "0", "1e4"), scene_at(0, 0, 1, formula=julia("0.2500001", 0))],
+    ids=["home", "deep", "cusp", "gate"],
+)
 def test_the_automatic_limit_blacks_out_nothing(renderer, scene):
     automatic = finish(renderer.field(scene, SIZE, "cpu"))
     black, limit = np.isinf(automatic.smooth).sum(), automatic.scene.iterations
@@ -59,6 +68,27 @@ def test_the_automatic_limit_gives_up_on_chaos(renderer):
     frame = finish(renderer.render(Scene(ship.home, ship), SIZE, "cpu"))
     assert frame.undecided > 0
     assert frame.scene.iterations <= 200_000
+
+
+def test_a_view_where_nothing_ever_decides_gets_a_low_limit(renderer, monkeypatch):
+    monkeypatch.setattr(survey, "MOST_ROUNDS", 10)
+    siegel_disc = scene_at("-0.368684", "-0.337745", 40, formula=julia("-0.3905408702184", "-0.586787907346969"))
+    assert finish(renderer.field(siegel_disc, Size(8, 8), "cpu")).scene.iterations == 5000
+
+
+def test_an_endless_orbit_is_not_built_where_plain_iteration_is_right(renderer):
+    assert "table" not in stages(renderer.field(scene_at("0.25", "0", "1e10", 10**6), Size(8, 8), "cpu"))
+
+
+@pytest.mark.parametrize("seed", ["0", "-1"])
+def test_a_superattracting_interior_is_found_at_depth(renderer, precision, seed):
+    assert finish(renderer.render(scene_at(0, 0, "1e20", 10**5, julia(seed, 0)), Size(8, 8), "cpu")).undecided == 0
+
+
+def test_a_julia_orbit_from_a_deeper_view_serves_a_wider_one(renderer):
+    finish(renderer.field(scene_at("1e-30", 0, "1e35", 900, julia(0, 1)), SIZE, "cpu"))
+    wider = scene_at("1e-30", 0, "1e29", 900, julia(0, 1))
+    assert check_against_truth(wider, finish(renderer.field(wider, SIZE, "cpu")).smooth, SIZE) == 12
 
 
 def test_pixels_that_hit_a_manual_limit_are_counted_and_the_interior_is_not(renderer):

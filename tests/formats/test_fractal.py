@@ -19,7 +19,7 @@ scenes = st.builds(
         st.integers(0, 10**6).map(lambda exponent: Decimal(f"0.25e{exponent}")),
         st.floats(-360, 360),
         st.booleans(),
-        st.builds(Skew, st.floats(1, 1e9), st.floats(0, 180)),
+        st.builds(Skew, st.floats(1, 1e5), st.floats(0, 180)),
     ),
     st.builds(Formula, st.just("tricorn"), st.integers(2, 16), st.none() | st.tuples(numbers, numbers)),
     st.none() | st.integers(1, 10**15),
@@ -86,6 +86,7 @@ def test_version_1_opens_however_it_was_saved(tmp_path, name, start, end):
         ("30.0", '"snan"', "rotate"),
         ('"0.5", ', "", "formula.julia"),
         ("#ffffff", "white", "#rrggbb"),
+        ('"1e400"', "1e9999999999999999999", "not a scene file"),
         ("[view]", "[view", "not a scene file"),
     ],
 )

@@ -25,6 +25,10 @@ FORMULAS = [
 SEAHORSE = "-0.743643887037158704752191506114774", "0.131825904205311970493132056385139"
 
 
+def julia(re, im):
+    return Formula(julia=(Decimal(re), Decimal(im)))
+
+
 def title(formula):
     return f"{formula.name}-{formula.power}{'-julia' if formula.julia else ''}"
 
@@ -59,11 +63,14 @@ def test_both_sides_of_each_change_of_method(renderer, backend, precision, zoom)
         pytest.param(scene_at("-1.99999999999999999999999999999", "1e-31", "1e31", 2000), id="beside the needle"),
         pytest.param(scene_at("0.00000000000000000003", "1", "1e21", 2000), id="the reference escapes first"),
         pytest.param(scene_at("0.250001", "0", "1e13", 9000), id="a slow passage"),
+        pytest.param(scene_at("4.5e-12", "0", "3e13", 900, julia("0", "1")), id="beside a critical point"),
+        pytest.param(scene_at("0", "0", "40", 20000, julia("0.2500001", "0")), id="a Julia set's slow drift"),
+        pytest.param(scene_at("0", "0", "40", 2000, julia("0.25001", "0")), id="a seed that float32 would move"),
         pytest.param(scene_at("9000", "0", "0.001", 50), id="far outside"),
         pytest.param(scene_at("0", "1", "1e50", 900, rotate=33, flip=True, skew=Skew(5, 70)), id="turned"),
         pytest.param(scene_at("-2", "1e-402", "1e400", 2000, Formula("burning-ship")), id="along a fold"),
         pytest.param(
-            scene_at("0", "0", "1e170", 4000, Formula(julia=(Decimal(0), Decimal(1)))),
+            scene_at("0", "0", "1e170", 4000, julia("0", "1")),
             id="a Julia set's critical point",
         ),
     ],
