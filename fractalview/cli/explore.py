@@ -18,5 +18,6 @@ def explore(scene: Scene, backend: str) -> None:
     """
     from fractalview.ui import launch
 
-    given = {name for name, value in click.get_current_context().params.items() if value is not None}
-    sys.exit(launch(scene if given - {"backend"} else None, backend, hold_limit="iterations" in given))
+    options = click.get_current_context().params
+    given = {name for name, value in options.items() if value is not None} - {"backend"}
+    sys.exit(launch(scene if given else None, backend, hold_limit="iterations" in given, file=options["file"]))

@@ -1,5 +1,7 @@
 """The window. Nothing else imports Qt, and importing this package does not: Qt may be unable to load."""
 
+from pathlib import Path
+
 import platformdirs
 
 from fractalview.scene import Scene
@@ -8,12 +10,13 @@ from fractalview.ui.desktop import require_desktop
 __all__ = ["launch"]
 
 
-def launch(scene: Scene | None, backend: str, hold_limit: bool = False) -> int:
+def launch(scene: Scene | None, backend: str, hold_limit: bool = False, file: Path | None = None) -> int:
     """Show `scene`, or else the last one shown, until the window is closed, and return the exit status.
 
     The scene's iteration limit gives way to the automatic one when the view moves, unless `hold_limit` is set.
+    The `file` that it came from joins the recent files.
     """
     require_desktop()
     from fractalview.ui.application import run, start_qt
 
-    return run(start_qt(), scene, backend, hold_limit, platformdirs.user_config_path("fractalview"))
+    return run(start_qt(), scene, backend, hold_limit, platformdirs.user_config_path("fractalview"), file)

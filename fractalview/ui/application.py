@@ -19,9 +19,18 @@ from fractalview.ui.worker import Worker
 SECONDS_TO_STOP = 0.4
 
 
-def run(application: QApplication, scene: Scene | None, backend: str, hold_limit: bool, folder: Path) -> int:
+def run(
+    application: QApplication,
+    scene: Scene | None,
+    backend: str,
+    hold_limit: bool,
+    folder: Path,
+    file: Path | None = None,
+) -> int:
     worker = Worker()
     window = Window(scene, hold_limit, worker, backend, folder)
+    if file:
+        window.memory.note_recent(file)
     window.show()
     worker.start()
     warm_up = warm_up_in_background()

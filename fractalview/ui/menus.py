@@ -2,9 +2,18 @@
 
 from html import escape
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QLabel, QMainWindow
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QGridLayout,
+    QLabel,
+    QMainWindow,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
 
 from fractalview.ui.motion.keyboard import HELD_KEYS
 from fractalview.ui.motion.mouse import GESTURES
@@ -34,15 +43,28 @@ class ShortcutSheet(QDialog):
         }
         sections["Mouse and trackpad"] = GESTURES
         sections["Go"] |= HELD_KEYS
-        grid = QGridLayout(self)
-        grid.setContentsMargins(18, 4, 18, 12)
+        page = QWidget()
+        grid = QGridLayout(page)
+        grid.setContentsMargins(8, 0, 8, 0)
         grid.setHorizontalSpacing(28)
         for index, titles in enumerate(COLUMNS):
             rows = "".join(_rows(title, sections[title]) for title in titles)
             grid.addWidget(QLabel(f"<table cellpadding=2>{rows}</table>"), 0, index, Qt.AlignmentFlag.AlignTop)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
-        grid.addWidget(buttons, 1, 0, 1, len(COLUMNS))
+        scroller, column = _Scroller(), QVBoxLayout(self)
+        scroller.setFrameShape(QScrollArea.Shape.NoFrame)
+        scroller.setWidget(page)
+        column.addWidget(scroller)
+        column.addWidget(buttons)
+        self.resize(self.sizeHint().boundedTo(self.screen().availableSize() * 0.92))
+
+
+class _Scroller(QScrollArea):
+    """It asks for room for the whole of its page."""
+
+    def sizeHint(self) -> QSize:
+        return self.viewportSizeHint()
 
 
 def _keys(action: QAction) -> str:

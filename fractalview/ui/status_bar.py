@@ -12,6 +12,7 @@ from fractalview.ui.wording import zoom_text
 
 MESSAGE_MS = 6000
 MANY_PIXELS = 0.02
+STOPPED = "Stopped. F5 draws the picture again."
 
 
 class StatusBar(QStatusBar):
@@ -30,11 +31,16 @@ class StatusBar(QStatusBar):
         canvas.changed.connect(self._on_canvas_changed)
         canvas.changed.connect(self._show_smoothing)
         canvas.job.rested.connect(self._show_smoothing)
+        canvas.job.started.connect(self._forget_stop)
         canvas.job.failed.connect(self._show_notice)
         backends.changed.connect(self._on_canvas_changed)
 
     def announce(self, message: str) -> None:
         self.showMessage(message, MESSAGE_MS)
+
+    def _forget_stop(self) -> None:
+        if self.currentMessage() == STOPPED:
+            self.clearMessage()
 
     def _on_canvas_changed(self) -> None:
         backends, request, picture = self._backends, self._canvas.request, self._canvas.picture

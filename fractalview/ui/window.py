@@ -36,7 +36,7 @@ from fractalview.ui.overlays.orbit import OrbitOverlay
 from fractalview.ui.panels.docks import Docks, Side
 from fractalview.ui.panels.location import LocationPanel
 from fractalview.ui.panels.places import BookmarksPage, PlacesPanel
-from fractalview.ui.status_bar import StatusBar
+from fractalview.ui.status_bar import STOPPED, StatusBar
 from fractalview.ui.wording import formula_text, seed_text
 from fractalview.ui.worker import Worker
 
@@ -177,6 +177,7 @@ class Window(QMainWindow):
         scene = self.exploration.scene
         seed = f" at {seed_text(scene.formula)}" if scene.formula.julia else ""
         self.setWindowTitle(f"{formula_text(scene.formula)}{seed} - Fractalview")
+        self.places.gallery.deselect_unless_at(self.pilot.destination)
         if self.backends.ready:
             self.canvas.show_scene(scene, self.backends.backend, self.mouse.pointer)
 
@@ -206,7 +207,7 @@ class Window(QMainWindow):
             # The picture stays, so the location must be the picture's.
             self.exploration.open(canvas.picture.request.scene)
         job.cancel()
-        self.status.announce("Stopped. F5 draws the picture again." if job is canvas.job else "Stopped.")
+        self.status.announce(STOPPED if job is canvas.job else "Stopped.")
 
     def _on_backends_changed(self) -> None:
         if self.backends.refusal:

@@ -34,8 +34,10 @@ def test_escape_stops_the_work_and_keeps_the_picture_until_a_redraw(user, hold_u
     user.wait_until(lambda: not user.canvas.job.busy and user.window.activity.isHidden())
     assert not user.canvas.settled
     assert np.array_equal(user.screen(), stretched)
+    assert user.window.status.currentMessage().startswith("Stopped")
     gate.set()
     user.press(Qt.Key.Key_F5)
+    assert not user.window.status.currentMessage()
     assert user.frame().scene.view == user.scene.view
 
 

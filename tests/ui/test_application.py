@@ -99,3 +99,20 @@ def test_a_platform_that_qt_lacks_ends_with_a_message_and_no_abort():
     ended = run(QT_QPA_PLATFORM="teletype")
     assert ended.returncode == 1
     assert "Qt cannot open a window" in ended.stderr
+
+
+def test_a_file_on_the_command_line_joins_the_recent_files():
+    ended = run(
+        """
+from fractalview.cli import main
+from fractalview.gallery import FOLDER
+
+def report(self):
+    print(*(path.name for path in self.memory.read().recent))
+    QTimer.singleShot(0, self.close)
+
+with_window(report)
+main([str(FOLDER / "dragon.fractal"), "--backend", "cpu"])
+"""
+    )
+    assert (ended.returncode, ended.stdout) == (0, "dragon.fractal\n")

@@ -4,6 +4,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from truth import disagreement
 
 from fractalview.backends import diagnosis
 from fractalview.backends.cpu import Cpu
@@ -109,6 +110,10 @@ def test_after_a_random_burst_the_settled_frame_agrees_with_a_fresh_render(gpu, 
     frame = user.frame()
     with closing(Processors(threads=1)) as processors:
         fresh = finish(Renderer(processors).render(frame.scene, frame.size, "cpu")).pixels.astype(int)
+        field = finish(Renderer(processors).field(frame.scene, frame.size, "cpu", gradients=True))
+        counts = user.canvas._refiner.counts()
+        assert disagreement(field.smooth, counts, field.gradient) <= 0.001
+        assert np.mean(np.isinf(field.smooth) != np.isinf(counts)) < 0.01
     # Chaotic pixels change with any rounding, so compare where the picture is smooth.
     calm = np.hypot(*np.gradient(fresh, axis=(0, 1))).max(axis=2) < 6
     assert frame.scene.view == user.scene.view

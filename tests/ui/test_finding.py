@@ -86,3 +86,13 @@ def test_at_depth_the_orbit_is_in_an_inset_and_tells_pixels_apart(open_window):
     assert (orbit.isVisible(), orbit.over_picture.isVisible()) == (True, False)
     assert len(fates) == 2
     assert all(fate.startswith("Escapes at step 1,3") for fate in fates)
+
+
+@pytest.mark.parametrize("width", [240, 700])
+def test_the_minibrots_card_is_readable_on_a_narrow_picture(user, width):
+    finder = user.window.finder
+    user.canvas.setFixedSize(width, 240)
+    user.press(Qt.Key.Key_M)
+    user.wait_until(finder.isVisible)
+    assert all(part.width() >= part.sizeHint().width() for part in (finder.label, *finder.buttons.values()))
+    assert (finder.height() < 80) == (width == 700)

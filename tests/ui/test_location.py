@@ -23,6 +23,7 @@ def test_a_centre_of_50000_digits_is_pasted_used_and_copied_whole(user, panel):
         user.qtbot.keyClick(field, key, modifier)
     assert user.frame().scene.view.re == Decimal(number)
     assert field.caption.text() == "Re (50,000 digits)"
+    assert field.firstVisibleBlock().text().startswith("-0.7")
     for key in (Qt.Key.Key_A, Qt.Key.Key_C):
         user.qtbot.keyClick(field, key, CONTROL)
     assert QApplication.clipboard().text() == number

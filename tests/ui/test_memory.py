@@ -65,6 +65,8 @@ def test_recent_files_are_few_newest_first_and_may_have_any_name(tmp_path):
 )
 def test_only_a_bare_command_returns_to_the_last_view(monkeypatch, words, restores, holds):
     calls = []
-    monkeypatch.setattr(ui, "launch", lambda scene, backend, hold_limit: calls.append((scene is None, hold_limit)))
+    monkeypatch.setattr(
+        ui, "launch", lambda scene, backend, hold_limit, file: calls.append((scene is None, hold_limit))
+    )
     CliRunner().invoke(main, words.split())
     assert calls == [(restores, holds)]

@@ -39,3 +39,9 @@ def test_reset_stands_the_ship_upright(open_window):
     user.press(Qt.Key.Key_R)
     assert user.scene.view == replace(SQUEEZED.view, flip=True, skew=Skew())
     assert not user.window.orientation.reset.isEnabled()
+
+
+def test_a_rotation_just_short_of_a_turn_reads_as_none(open_window):
+    user = open_window(Scene(View(rotate=359.97)))
+    assert user.window.orientation.rotation.value() == 0
+    assert user.scene.view.rotate == 359.97

@@ -109,3 +109,13 @@ def test_a_bookmark_that_cannot_be_written_says_so(user, bookmark, dialogs, tmp_
     said = dialogs()
     bookmark(user, "lost")
     assert "cannot be made" in said[0]
+
+
+@pytest.mark.parametrize("key", [Qt.Key.Key_Left, Qt.Key.Key_Home])
+def test_a_gallery_place_is_marked_until_the_view_leaves_it(user, key):
+    gallery = user.window.places.gallery
+    user.click_row(gallery, list(GALLERY).index("elephants"))
+    user.land()
+    assert gallery.selectedItems()
+    user.press(key)
+    assert not gallery.selectedItems()

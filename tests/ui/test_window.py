@@ -22,3 +22,9 @@ def test_every_key_has_one_meaning_and_is_on_the_sheet(user):
     user.press(Qt.Key.Key_F1)
     sheet = " ".join(label.text() for label in user.window.shortcuts.findChildren(QLabel) if label.isVisible())
     assert [action.text() for action in actions if action.text().rstrip("…") not in sheet] == []
+
+
+def test_the_sheet_of_shortcuts_fits_a_small_screen(user):
+    user.press(Qt.Key.Key_F1)
+    sheet = user.window.shortcuts
+    assert sheet.size().boundedTo(sheet.screen().availableSize()) == sheet.size()

@@ -67,7 +67,7 @@ class OrientationControls(QObject):
         if view != self._squeezed:
             self.unskewing.cancel()
         with QSignalBlocker(self.rotation):
-            self.rotation.setValue(view.rotate % 360)
+            self.rotation.setValue(round(view.rotate, self.rotation.decimals()) % 360)
         self.flip.setChecked(view.flip)
         self.reset.setEnabled(view != self._upright())
 

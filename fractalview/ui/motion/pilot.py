@@ -32,6 +32,11 @@ class Pilot(QObject):
     def moving(self) -> bool:
         return self._animation is not None
 
+    @property
+    def destination(self) -> Scene:
+        """The goal of the flight under way, or else the present scene."""
+        return self._animation.route.goal if isinstance(self._animation, Flight) else self._exploration.scene
+
     def stop(self) -> None:
         self._animation = None
         self._ticks.stop()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QLabel, QPushButton
+from PySide6.QtWidgets import QBoxLayout, QLabel, QPushButton
 
 from fractalview.progress import Work
 from fractalview.scene import MOST_ITERATIONS, Formula, View
@@ -86,9 +86,16 @@ class MinibrotFinder(Card):
     def _on_job_finished(self, minibrot: Minibrot) -> None:
         self.ring.minibrot = minibrot
         self.label.setText(f"Period {minibrot.period:,}, size {minibrot.size:.2g}")
+        self._fit()
         self.ring.show()
         self.show()
         self.offering.emit(True)
+
+    def _fit(self) -> None:
+        """A row, or a column where the picture is too narrow for one."""
+        self.row.setDirection(QBoxLayout.Direction.LeftToRight)
+        if self.row.sizeHint().width() > self._canvas.width():
+            self.row.setDirection(QBoxLayout.Direction.TopToBottom)
 
     def _on_exploration_changed(self) -> None:
         if self._exploration.scene.formula != self._searched.formula:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
-from PySide6.QtGui import QFontDatabase, QKeyEvent, QShowEvent, QTextOption
+from PySide6.QtGui import QFontDatabase, QKeyEvent, QShowEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
 
 from fractalview.errors import SceneError
@@ -73,6 +73,7 @@ class LocationPanel(QWidget):
     def _revert(self) -> None:
         for field in self.fields.values():
             field.document().setModified(False)
+            field.moveCursor(QTextCursor.MoveOperation.Start)
         self.error.hide()
         self._show_view()
         self._enable_buttons()

@@ -7,6 +7,7 @@ from PySide6.QtGui import QFont, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from fractalview.formats.bookmarks import Place
+from fractalview.scene import Scene
 from fractalview.ui.dialogs import plain_tip
 from fractalview.ui.wording import formula_text, zoom_text
 
@@ -40,6 +41,10 @@ class PlaceList(QListWidget):
             thumbnail.loadFromData(place.thumbnail)
             lines = (place.name, formula_text(place.scene.formula), place.credit)
             QListWidgetItem(place.name, self).setToolTip(plain_tip("\n".join(filter(None, lines))))
+
+    def deselect_unless_at(self, scene: Scene) -> None:
+        if any(self.places[index.row()].scene.view != scene.view for index in self.selectedIndexes()):
+            self.clearSelection()
 
     def _choose(self, index: QModelIndex) -> None:
         self.chosen.emit(self.places[index.row()].scene)
