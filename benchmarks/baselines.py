@@ -13,10 +13,16 @@ from scenes import load
 
 from fractalview.engine import Processors, Renderer
 from fractalview.progress import finish
-from fractalview.scene import Scene, Size, View
+from fractalview.scene import Formula, Scene, Size, View
 
 # Just inside the bulb of period 3, where no pixel escapes and none settles in time to be proven interior.
 ENDLESS = Scene(View(Decimal("-0.0563215"), Decimal("-0.8090235"), Decimal("1e5")), iterations=10_000)
+# Inside a Siegel disc, where orbits turn for ever.
+ENDLESS_JULIA = Scene(
+    View(Decimal("-0.368684"), Decimal("-0.337745"), Decimal(200)),
+    Formula(julia=(Decimal("-0.3905408702184"), Decimal("-0.586787907346969"))),
+    iterations=10_000,
+)
 
 
 def escape_time(c, limit):
@@ -81,10 +87,11 @@ def main(path, backend):
     if backend == "cpu":
         print(f"two threads: {ours / our_seconds(scene, size, backend, threads=2):.2f} times one")
     os.environ["FRACTALVIEW_PRECISION"] = "double"
-    with closing(Processors()) as processors:
-        assert finish(Renderer(processors).render(ENDLESS, size, backend)).undecided == 1
-    rate = size.pixels * ENDLESS.iterations / our_seconds(ENDLESS, size, backend, threads=1)
-    print(f"float64, no pixel escaping: {rate / 1e9:.1f} billion steps a second")
+    for name, endless in ("Mandelbrot", ENDLESS), ("Julia", ENDLESS_JULIA):
+        with closing(Processors()) as processors:
+            assert finish(Renderer(processors).render(endless, size, backend)).undecided == 1
+        rate = size.pixels * endless.iterations / our_seconds(endless, size, backend, threads=1)
+        print(f"{name} in float64, no pixel escaping: {rate / 1e9:.1f} billion steps a second")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Orbits and their skips, laid out as the kernel reads them."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,10 +9,10 @@ import numpy as np
 from numba import njit
 
 from fractalview.deep.joining import Rule, modulus, single_step
-from fractalview.deep.orbit import point_of, power_of_two
+from fractalview.deep.orbit import RECORD, point_of, power_of_two
 from fractalview.deep.skips import find_skips
 from fractalview.kernels.records import crease_record, point_record, skip_record
-from fractalview.progress import Progress, Work
+from fractalview.progress import Progress, Work, finish
 from fractalview.scene import Fold, Formula
 
 SLICE_POINTS = 250_000
@@ -82,6 +83,12 @@ def build_table(formula: Formula, orbits: list[np.ndarray], demands: Demands) ->
     }
     minibrot = _minibrot(joints, orbits[0], radius)
     return SkipTable(arrays, starts[-2], (starts[1] - 1, starts[-1] - 1), demands, minibrot)
+
+
+@functools.cache
+def compile_builder(real: type[np.floating]) -> None:
+    """By building a table of nothing, so that the first real one is not blamed for the wait."""
+    finish(build_table(Formula(), [np.zeros(2, RECORD)], Demands(real, 1.0, 0, 0.0, 0.0)))
 
 
 def _minibrot(joints: np.ndarray, orbit: np.ndarray, radius: int) -> tuple[complex, complex]:

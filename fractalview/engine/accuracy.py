@@ -15,7 +15,8 @@ Real = type[np.floating]
 ROUNDINGS_A_PIXEL = 400  # neighbouring pixels must differ by this many rounding errors of a number near 1
 SKIP_ERROR, DELTA_ERROR = 0.002, 0.008  # in pixels
 CYCLE_PIXELS = 2.0**-10
-NEAREST_PASS = 2  # in pixels; closer than this to a nucleus lies its own minibrot, or chaos
+WIDEST_GAP = 0.25  # a type that needs more cannot tell this c from ones with other dynamics
+NEAREST_PASS = 0.5  # in pixels; at this distance from a nucleus, rounding may use up the whole hundredth
 
 
 def forced_type() -> Real | None:
@@ -42,10 +43,10 @@ def resolves_directly(formula: Formula, lattice: Lattice, real: Real) -> bool:
 def safe_gap(formula: Formula, real: Real, squeeze: float) -> float:
     """The gap between neighbouring pixels' z from which plain iteration is right, with no help from c.
 
-    An orbit may yet pass within a few pixels of 0, which raises the gap to the formula's power.
+    An orbit may yet pass within a pixel of 0, which raises the gap to the formula's power.
     """
     least = _least_gap(real) * squeeze
-    worst = (least / (formula.power * NEAREST_PASS ** (formula.power - 1))) ** (1 / formula.power)
+    worst = (least / 4 / (formula.power * NEAREST_PASS ** (formula.power - 1))) ** (1 / formula.power)
     return min(worst, least * study_seed(formula).growth) if formula.julia else worst
 
 
@@ -60,8 +61,10 @@ def cycle_gap(formula: Formula, real: Real, pixel: float) -> float:
 
 def direct_deltas(formula: Formula, lattice: Lattice, real: Real, squeeze: float) -> tuple[float, float]:
     """The delta from which a pixel may leave the reference whatever lies ahead, and if nothing does."""
-    span = _rounded_span(lattice)
-    return min(span * safe_gap(formula, real, squeeze), 1e6), min(span * _least_gap(real) * squeeze, 1e6)
+    span, gap = _rounded_span(lattice), safe_gap(formula, real, squeeze)
+    if gap > WIDEST_GAP:
+        return math.inf, math.inf
+    return span * gap, span * _least_gap(real) * squeeze
 
 
 def _rounded_span(lattice: Lattice) -> float:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fractalview.deep.orbit import Point
-from fractalview.deep.table import Demands, SkipTable
+from fractalview.deep.table import Demands, SkipTable, compile_builder
 from fractalview.engine import accuracy
 from fractalview.engine.lattice import Lattice
 from fractalview.engine.reference import Reference
@@ -79,6 +79,7 @@ class Planner:
 
         if not (self._reference and self._reference.serves(formula, view, size)):
             yield Progress("compile", 0.0)
+            compile_builder(preferred)
             self._reference = None
             self._reference = Reference(formula, view, size)
         reference = self._reference

@@ -1,5 +1,6 @@
 """A pixel as a small difference, delta, from a reference orbit Z: z = Z_m + delta and c = C + d."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -103,17 +104,20 @@ class Follower:
         # In float32 a higher power of a small z underflows at once, so there every step must be tested.
         stride = unchecked_steps(variant) if variant.power == 2 or variant.real == np.float64 else 1
         d = self._d.in_units(0)
-        run, plainly = Scratch(delta=pixel.z, m=pixel.m), Variables(going=constant(True, bool))
+        # Neighbours go on drifting apart after delta has stopped growing. `spread` is |delta|^2 had it not stopped.
+        run, plainly = Scratch(delta=pixel.z, m=pixel.m, spread=pixel.z.norm), Variables(going=constant(True, bool))
         with loop(lambda: plainly.going & (pixel.stage == Stage.PERTURBING)):
             for index in range(stride):
                 z, w, m = self._plain_step(run.delta, run.m)
                 if index == 0:
-                    alone = (run.delta.norm > self._job.direct_from) | (z.norm > ESCAPE_RADIUS**2)
+                    alone = (run.spread > self._job.direct_from) | (z.norm > ESCAPE_RADIUS**2)
                     tiny = w.norm < 4.0**FLOOR
                     with when(alone | tiny | ~self._may_go_on()):
                         self._leave_plain_steps(run, z, alone, tiny)
                         plainly.going = False
                 run.delta, run.m = w if variant.julia else w + d, m + 1
+                run.spread *= math.prod([z.norm] * (variant.power - 1), start=variant.power**2)
+            run.spread = maximum(run.spread, run.delta.norm)
             with when(plainly.going):
                 self._state.steps += stride
                 self._end_turn(Wide(run.delta, self._zero), run.m)
