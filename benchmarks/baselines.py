@@ -66,14 +66,13 @@ def plain_seconds(scene, size, backend):
     return min(run(scene.iterations) for _ in range(2))
 
 
-def our_seconds(scene, size, backend, threads=None):
-    """Orbit, table and pixels."""
+def our_seconds(scene, size, backend, threads=1, stages=("orbit", "table", "pixels")):
     with closing(Processors(threads)) as processors:
         renderer, times = Renderer(processors), []
         for _ in range(8):
             renderer.forget()
             seconds = finish(renderer.field(scene, size, backend)).seconds
-            times.append(seconds["orbit"] + seconds["table"] + seconds["pixels"])
+            times.append(sum(seconds[stage] for stage in stages))
         return median(times[1:])
 
 
@@ -82,15 +81,16 @@ def our_seconds(scene, size, backend, threads=None):
 @click.option("--backend", default="cpu")
 def main(path, backend):
     scene, size = load(path), Size(3840, 2160) if backend == "gpu" else Size(1280, 720)
-    plain, ours = plain_seconds(scene, size, backend), our_seconds(scene, size, backend, threads=1)
+    plain, ours = plain_seconds(scene, size, backend), our_seconds(scene, size, backend)
     print(f"plain {1e3 * plain:.1f} ms, ours {1e3 * ours:.2f} ms: {plain / ours:.1f} times")
+    print(f"without orbit and table: {plain / our_seconds(scene, size, backend, stages=['pixels']):.1f} times")
     if backend == "cpu":
         print(f"two threads: {ours / our_seconds(scene, size, backend, threads=2):.2f} times one")
     os.environ["FRACTALVIEW_PRECISION"] = "double"
     for name, endless in ("Mandelbrot", ENDLESS), ("Julia", ENDLESS_JULIA):
         with closing(Processors()) as processors:
             assert finish(Renderer(processors).render(endless, size, backend)).undecided == 1
-        rate = size.pixels * endless.iterations / our_seconds(endless, size, backend, threads=1)
+        rate = size.pixels * endless.iterations / our_seconds(endless, size, backend)
         print(f"{name} in float64, no pixel escaping: {rate / 1e9:.1f} billion steps a second")
 
 

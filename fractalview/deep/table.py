@@ -86,9 +86,9 @@ def build_table(formula: Formula, orbits: list[np.ndarray], demands: Demands) ->
 
 
 @functools.cache
-def compile_builder(real: type[np.floating]) -> None:
+def compile_builder(real: np.dtype) -> None:
     """By building a table of nothing, so that the first real one is not blamed for the wait."""
-    finish(build_table(Formula(), [np.zeros(2, RECORD)], Demands(real, 1.0, 0, 0.0, 0.0)))
+    finish(build_table(Formula(), [np.zeros(2, RECORD)], Demands(real.type, 1.0, 0, 0.0, 0.0)))
 
 
 def _minibrot(joints: np.ndarray, orbit: np.ndarray, radius: int) -> tuple[complex, complex]:

@@ -79,7 +79,7 @@ class Planner:
 
         if not (self._reference and self._reference.serves(formula, view, size)):
             yield Progress("compile", 0.0)
-            compile_builder(preferred)
+            compile_builder(np.dtype(preferred))
             self._reference = None
             self._reference = Reference(formula, view, size)
         reference = self._reference

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from fractalview.engine import Refiner, Renderer
 
 PROMPT_MS = 8
+STRETCH_MS_A_PIXEL = 2e-6
 DISSOLVE_MS = 250
 RESHAPING_EVENTS = (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange)
 
@@ -41,7 +42,7 @@ class Canvas(QWidget):
         self._fading = QImage()
         self.job = Job(worker, self)
         self.job.drafted.connect(self._on_job_drafted)
-        self._overdue = QTimer(self, singleShot=True, interval=PROMPT_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._overdue = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._overdue.timeout.connect(self.update)
         self._dissolve = QVariantAnimation(self, startValue=1.0, endValue=0.0, duration=DISSOLVE_MS)
         self._dissolve.valueChanged.connect(self._on_dissolve_advanced)
@@ -65,6 +66,11 @@ class Canvas(QWidget):
     def following(self) -> bool:
         """Whether the picture on show is of the place asked for, or near it."""
         return bool(self.picture and self.request and self.picture.is_near(self.request))
+
+    @property
+    def _patience_ms(self) -> int:
+        """How long a new frame is worth waiting for: at least as long as stretching the old one would take."""
+        return max(PROMPT_MS, round(self.pixel_size.pixels * STRETCH_MS_A_PIXEL))
 
     def as_shown(self, scene: Scene) -> Scene:
         """With the limit and colour range that the screen has, if it shows that scene."""
@@ -119,7 +125,7 @@ class Canvas(QWidget):
         if not self._keeping_up:
             self.update()
         elif not self._overdue.isActive():
-            self._overdue.start()
+            self._overdue.start(self._patience_ms)
         self.changed.emit()
 
     def _pictures(
@@ -136,7 +142,7 @@ class Canvas(QWidget):
     def _on_job_drafted(self, picture: Picture) -> None:
         old, self.picture = self.picture, picture
         if not old or old.request is not picture.request:
-            self._keeping_up = self.job.seconds < PROMPT_MS / 1000
+            self._keeping_up = self.job.seconds < self._patience_ms / 1000
         if self._dissolves and old and not old.is_near(picture.request):
             self._start_dissolve(old, picture.request)
         self._overdue.stop()
