@@ -60,10 +60,11 @@ class Reference:
 
     def table(self, demands: Demands) -> Work[SkipTable]:
         points = sum(orbit.last + 1 for orbit in self._orbits)
-        if self._table and self._table.last_m[-1] + 1 == points and self._table.demands.cover(demands):
-            return self._table
-        if self._table:  # the view is on the move
-            demands, self._table = demands.with_room(), None
+        if self._table and self._table.last_m[-1] + 1 == points:
+            if self._table.demands.cover(demands):
+                return self._table
+            demands = demands.with_room()  # the view is on the move
+        self._table = None  # so that two need not fit at once
         self._table = yield from build_table(self.formula, [orbit.records for orbit in self._orbits], demands)
         return self._table
 

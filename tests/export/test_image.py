@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 from places import landing_point, scene_at
 
+from fractalview.engine import studio
 from fractalview.errors import FractalviewError
 from fractalview.export import export_image
 from fractalview.formats import read_scene
@@ -31,6 +32,13 @@ def test_an_export_opened_and_exported_again_is_the_same_whatever_came_between(r
     finish(renderer.render(Scene(scene.view.centred_on(0.7)), SIZE, backend))
     finish(export_image(renderer, read_scene(first), SIZE, second, backend))
     assert first.read_bytes() == second.read_bytes()
+
+
+def test_an_orbit_that_grew_while_the_limit_was_found_exports_as_one_that_did_not(renderer, tmp_path, monkeypatch):
+    monkeypatch.setattr(studio, "FIRST_ORBIT", 100)
+    finish(export_image(renderer, scene_at(0, 1, "1e100"), SIZE, tmp_path / "first.npz", "cpu"))
+    finish(export_image(renderer, read_scene(tmp_path / "first.npz"), SIZE, tmp_path / "second.npz", "cpu"))
+    assert np.array_equal(*(np.load(tmp_path / name)["smooth"] for name in ("first.npz", "second.npz")))
 
 
 def test_a_cancel_leaves_the_old_file_and_nothing_else(renderer, tmp_path):
