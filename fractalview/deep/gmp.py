@@ -36,7 +36,7 @@ def _function(name: str, arguments: int, result: Any = types.void) -> Any:
 
 # As in GMP, the result comes first. Every number is given by its address.
 add, subtract, multiply = (_function(name, 3) for name in ("add", "sub", "mul"))
-copy, negate, absolute, set_bits = (_function(name, 2) for name in ("set", "neg", "abs", "set_prec_raw"))
+negate, absolute, set_bits = (_function(name, 2) for name in ("neg", "abs", "set_prec_raw"))
 split = _function("get_d_2exp", 2, types.float64)
 
 

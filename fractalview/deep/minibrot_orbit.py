@@ -11,9 +11,10 @@ from numba import njit
 from numba.extending import register_jitable
 
 from fractalview.deep import gmp
+from fractalview.deep.orbit import ATTRACTED
 from fractalview.progress import Progress, Work
 
-ESCAPED, ATTRACTED = 2.0, -64.0  # log2 of |z|, and of the growth
+ESCAPED = 2.0  # log2 |z|
 LOG_OF_ZERO = -1e15
 SLICE_NANOSECONDS = 5_000_000
 

@@ -35,7 +35,11 @@ class Survey:
     @property
     def limit(self) -> int:
         needed = (MARGIN if self.undecided < 0.01 else 2) * self.highest
-        needed = max(LEAST_LIMIT, min(needed, self.reached) if self.undecided else needed or self.reached)
+        if self.undecided:
+            needed = min(needed, self.reached)
+        elif not needed:  # all interior, which took this long to prove
+            needed = self.reached
+        needed = max(needed, LEAST_LIMIT)
         decade = 10 ** int(math.log10(needed))
         return min(self.plan.limit, next(decade * step for step in (1, 2, 5, 10) if decade * step >= needed))
 
