@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from fractalview.errors import SceneError
-from fractalview.formats import fractal, npz, png
+from fractalview.formats import fractal, jpeg, npz, png, tiff
 from fractalview.scene import Scene
 
 READERS = {".fractal": fractal.read, ".png": png.read, ".npz": npz.read}
+READERS |= {".tif": tiff.read, ".tiff": tiff.read, ".jpg": jpeg.read, ".jpeg": jpeg.read}
 
 
 def read_scene(path: Path | str) -> Scene:

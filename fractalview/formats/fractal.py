@@ -27,7 +27,8 @@ def dumps(scene: Scene) -> str:
                 name=formula.name, power=formula.power, julia=formula.julia and [*map(str, formula.julia)]
             ),
             colouring=_present(**asdict(colouring))
-            | {"palette": {"name": colouring.palette.name, "stops": [*map(_stop, colouring.palette.stops)]}},
+            | {"palette": {"name": colouring.palette.name, "stops": [*map(_stop, colouring.palette.stops)]}}
+            | ({"counts": _counts(colouring.counts)} if colouring.counts else {}),
         )
     )
 
@@ -38,6 +39,11 @@ def _present(**values: Any) -> dict[str, Any]:
 
 def _stop(stop: tuple[float, str]) -> dict[str, Any]:
     return {"at": stop[0], "colour": stop[1]}
+
+
+def _counts(counts: CountRange) -> dict[str, Any]:
+    approach = [{"count": count, "value": value} for count, value in counts.approach]
+    return _present(low=counts.low, spread=counts.spread, approach=approach or None)
 
 
 def read(path: Path) -> Scene:
@@ -86,12 +92,15 @@ def _view(section: "_Section", home: View) -> View:
 def _colouring(section: "_Section") -> Colouring:
     palette, counts = section.section("palette"), section.section("counts")
     stops = tuple((stop.real("at", 0), stop.take("colour", str, "")) for stop in palette.sections("stops"))
+    approach = tuple((point.real("count", 0), point.real("value", 0)) for point in counts.sections("approach"))
     return Colouring(
         Palette(palette.take("name", str, ""), stops) if palette.given else Colouring.palette,
         section.real("density", Colouring.density),
         section.real("offset", Colouring.offset),
         section.take("interior", str, Colouring.interior),
-        CountRange(counts.real("low", 0), counts.real("spread", 0)) if counts.given else None,
+        CountRange(counts.real("low", 0), counts.real("spread", 0), approach) if counts.given else None,
+        section.take("curve", str, Colouring.curve),
+        *(section.real(name, getattr(Colouring, name)) for name in ("distance", "relief", "light", "stripes")),
     )
 
 

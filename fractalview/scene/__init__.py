@@ -1,12 +1,13 @@
 """What a picture is, as frozen values. Nothing here needs numba or Qt."""
 
-from fractalview.scene.colouring import Colouring, CountRange
+from fractalview.scene.colouring import CURVES, Colouring, CountRange, Layers
 from fractalview.scene.formula import FAMILIES, Family, Fold, Formula
 from fractalview.scene.palette import PALETTES, Palette
 from fractalview.scene.scene import MOST_ITERATIONS, Scene
 from fractalview.scene.view import Size, Skew, View
 
 __all__ = [
+    "CURVES",
     "FAMILIES",
     "MOST_ITERATIONS",
     "PALETTES",
@@ -15,6 +16,7 @@ __all__ = [
     "Family",
     "Fold",
     "Formula",
+    "Layers",
     "Palette",
     "Scene",
     "Size",

@@ -1,32 +1,74 @@
-"""How smooth counts become colours."""
+"""How a pixel's count, and what else its orbit tells, become a colour."""
 
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
 
+from fractalview.errors import SceneError
 from fractalview.scene.decimals import require_within
 from fractalview.scene.palette import PALETTES, Palette, parse_colour
+
+# Of x, a count's place in its range: log2(1 + x), x, and the roots of x. Each is 0 at 0 and 1 at 1.
+CURVES = ("logarithm", "linear", "square-root", "cube-root")
+TURNS_A_UNIT = 0.36  # of the palette, for each unit of the curve, at density 1
 
 
 @dataclass(frozen=True)
 class CountRange:
-    """The palette starts at count `low`, runs evenly for about `spread` more, and logarithmically beyond."""
+    """The curve is 0 at count `low`, and 1 at `low + spread`.
+
+    Below `low` it follows the points of `approach`, each (count, value), which a video lays along its way.
+    """
 
     low: float
     spread: float
+    approach: tuple[tuple[float, float], ...] = ()
 
     def __post_init__(self) -> None:
         require_within(self.low, "the colour range's low count", "-1e16", "1e16")
         require_within(self.spread, "the colour range's spread", "1e-9", "1e16")
+        for count, value in self.approach:
+            require_within(count, "a count of the colour range's approach", "-1e16", "1e16")
+            require_within(value, "a value of the colour range's approach", "-1e6", "0")
+        if any(first >= second for (first, _), (second, _) in pairwise([*self.approach, (self.low, 0)])):
+            raise SceneError("the counts of the colour range's approach must rise, and end below its low count")
+
+
+class Layers(NamedTuple):
+    """What must be computed for each pixel, beside its count."""
+
+    gradients: bool = False
+    stripes: bool = False
+
+    def cover(self, needed: "Layers") -> bool:
+        return all(have >= need for have, need in zip(self, needed, strict=True))
 
 
 @dataclass(frozen=True)
 class Colouring:
+    """A count lies `offset + TURNS_A_UNIT * density * curve` turns round the palette. Each effect is off at 0."""
+
     palette: Palette = PALETTES["harbour"]
-    density: float = 1.0  # how fast the palette cycles
-    offset: float = 0.0  # in turns of the palette
+    density: float = 1.0
+    offset: float = 0.0
     interior: str = "#000000"
     counts: CountRange | None = None  # None fits the range to the counts in view
+    curve: str = CURVES[0]
+    distance: float = 0.0  # inks the set's filaments in the interior's colour, by their estimated distance
+    relief: float = 0.0  # lights the counts as a landscape
+    light: float = 135.0  # where that light comes from, in degrees anticlockwise from the picture's right
+    stripes: float = 0.0  # shades by the directions that an orbit took before it escaped
 
     def __post_init__(self) -> None:
         require_within(self.density, "density", "0.0009", "1000")
         require_within(self.offset, "offset", "-1000", "1000")
+        require_within(self.light, "light", "-1e9", "1e9")
+        for effect in ("distance", "relief", "stripes"):
+            require_within(getattr(self, effect), effect, "0", "1")
+        if self.curve not in CURVES:
+            raise SceneError(f"there is no curve {self.curve[:40]!r}; choose from {', '.join(CURVES)}")
         parse_colour(self.interior)
+
+    @property
+    def layers(self) -> Layers:
+        return Layers(gradients=bool(self.distance or self.relief), stripes=bool(self.stripes))

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from fractalview.scene import View
+from fractalview.scene.route import Route, eased
 from fractalview.ui.canvas import Canvas
 from fractalview.ui.exploration import Exploration
-from fractalview.ui.motion.route import Route, eased
 from fractalview.ui.motion.turning import turned
 
 GLIDE_SECONDS = 0.18

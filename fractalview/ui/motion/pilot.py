@@ -8,10 +8,10 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Qt, QTimer
 
 from fractalview.scene import Scene, View
+from fractalview.scene.route import Route
 from fractalview.ui.canvas import Canvas
 from fractalview.ui.exploration import Exploration
 from fractalview.ui.motion.animations import GLIDE_SECONDS, Animation, Flight, Glide, Thrust
-from fractalview.ui.motion.route import Route
 
 PAUSE_SECONDS = 0.4  # between turns of the wheel or presses of a key, it ends a gesture
 LONGEST_STEP_SECONDS = 0.1

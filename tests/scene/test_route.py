@@ -5,7 +5,7 @@ import pytest
 
 from fractalview.gallery import read_gallery
 from fractalview.scene import Scene, View
-from fractalview.ui.motion.route import LONGEST, Route
+from fractalview.scene.route import LONGEST, Route
 
 SCENES = [
     Scene(),
