@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote_to_bytes
 
+import platformdirs
+
 from fractalview.formats import fractal, stored
 from fractalview.scene import Scene
 
@@ -19,6 +21,10 @@ class Settings:
     geometry: bytes = b""
     layout: bytes = b""
     recent: tuple[Path, ...] = ()  # newest first
+
+
+def user_folder() -> Path:
+    return platformdirs.user_config_path("fractalview")
 
 
 def read(path: Path) -> Settings:

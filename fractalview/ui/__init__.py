@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-import platformdirs
-
+from fractalview.formats.settings import user_folder
 from fractalview.scene import Scene
 from fractalview.ui.desktop import require_desktop
 
@@ -19,4 +18,4 @@ def launch(scene: Scene | None, backend: str, hold_limit: bool = False, file: Pa
     require_desktop()
     from fractalview.ui.application import run, start_qt
 
-    return run(start_qt(), scene, backend, hold_limit, platformdirs.user_config_path("fractalview"), file)
+    return run(start_qt(), scene, backend, hold_limit, user_folder(), file)

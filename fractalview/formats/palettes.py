@@ -1,0 +1,70 @@
+"""The palettes that the user has saved."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fractalview.errors import SceneError
+from fractalview.formats import stored
+from fractalview.formats.settings import user_folder
+from fractalview.scene import PALETTES, Palette
+
+LONGEST_NAME = 60
+
+
+class SavedPalettes:
+    """Names differ by more than their case. Each change starts from the file as it now is."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "palettes.toml"
+
+    def read(self) -> dict[str, Palette]:
+        """By their casefolded names, in order."""
+        palettes = stored.read(self._path, _parse) or []
+        return {palette.name.casefold(): palette for palette in palettes}
+
+    def save(self, palette: Palette) -> None:
+        """In the place of any other of that name."""
+        self._write(self.read() | _entry(palette))
+
+    def rename(self, palette: Palette, name: str) -> None:
+        self._write(self._without(palette) | _entry(replace(palette, name=name)))
+
+    def remove(self, palette: Palette) -> None:
+        self._write(self._without(palette))
+
+    def _without(self, palette: Palette) -> dict[str, Palette]:
+        return {key: other for key, other in self.read().items() if key != palette.name.casefold()}
+
+    def _write(self, palettes: dict[str, Palette]) -> None:
+        tables = [
+            {"name": palette.name, "stops": [{"at": at, "colour": colour} for at, colour in palette.stops]}
+            for _, palette in sorted(palettes.items())
+        ]
+        stored.write(self._path, {"palettes": tables})
+
+
+def palette_named(name: str) -> Palette:
+    """One of the program's palettes, or else one that the user has saved."""
+    key = name.casefold()
+    known = PALETTES if key in PALETTES else PALETTES | SavedPalettes(user_folder()).read()
+    if key not in known:
+        names = ", ".join(palette.name for palette in known.values())
+        raise SceneError(f"there is no palette {name[:LONGEST_NAME]!r}; choose from {names}")
+    return known[key]
+
+
+def _entry(palette: Palette) -> dict[str, Palette]:
+    key = palette.name.casefold()
+    if key in PALETTES:
+        raise SceneError(f"{palette.name} is the name of a built-in palette. Choose another.")
+    if not 0 < len(palette.name) <= LONGEST_NAME:
+        raise SceneError(f"A palette's name has from 1 to {LONGEST_NAME} characters.")
+    return {key: palette}
+
+
+def _parse(table: dict[str, Any]) -> list[Palette]:
+    return [
+        Palette(stored.field(entry, "name", str), tuple((stop["at"], stop["colour"]) for stop in entry["stops"]))
+        for entry in stored.field(table, "palettes", list)
+    ]
