@@ -3,6 +3,7 @@
 import errno
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,7 +16,7 @@ from fractalview.errors import FractalviewError
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` if the block ends well."""
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".fractalview-{secrets.token_hex(4)}.part")
+    draft = target.with_name(f"fractalview-{secrets.token_hex(4)}.part")
     try:
         if target.is_dir():
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
@@ -23,8 +24,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         try:
             with file:
                 yield file
+                file.flush()
+                os.fsync(file.fileno())  # or a power cut could leave the new name on no data
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as failure:
         raise FractalviewError(f"{path} cannot be written: {failure.strerror or failure}") from failure
+
+
+def require_disk_space(path: Path, size: int) -> None:
+    if size > (free := shutil.disk_usage(path.resolve().parent).free):
+        raise FractalviewError(f"{path} needs {size / 1e9:,.1f} GB, and its disk has {free / 1e9:,.1f} GB free.")

@@ -1,9 +1,11 @@
 """Long work is a generator. It yields between bounded slices, so its caller can report, interleave or cancel it."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
+from contextlib import closing
 from typing import NamedTuple, TypeVar
 
 Result = TypeVar("Result")
+PREPARATIONS = ("orbit", "limit")  # stages whose fractions are their own, not the job's
 
 
 class Progress(NamedTuple):
@@ -14,10 +16,24 @@ class Progress(NamedTuple):
 Work = Generator[Progress, None, Result]
 
 
-def finish(work: Work[Result]) -> Result:
+def part_of(work: Work[Result], start: float, share: float) -> Work[Result]:
+    """The same work, as one part of a larger job. Its fractions never fall."""
+    done = 0.0
+    with closing(work):
+        while True:
+            try:
+                stage, fraction = next(work)
+            except StopIteration as end:
+                return end.value
+            done = max(done, fraction if stage == "pixels" else 0.0)
+            yield Progress(stage, fraction if stage in PREPARATIONS else start + share * done)
+
+
+def finish(work: Work[Result], watch: Callable[[Progress], None] = lambda _: None) -> Result:
     """Do it all now."""
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return end.value
+    with closing(work):
+        while True:
+            try:
+                watch(next(work))
+            except StopIteration as end:
+                return end.value

@@ -96,6 +96,9 @@ class Cpu:
     def buffer(self) -> HostBuffer:
         return HostBuffer()
 
+    def wait(self) -> None:
+        pass
+
     def advance(self, tasks: Sequence[Iterator[None]]) -> list[Iterator[None]]:
         deadline = time.perf_counter() + SLICE_SECONDS
 

@@ -113,5 +113,8 @@ class Gpu:
     def buffer(self) -> DeviceBuffer:
         return DeviceBuffer()
 
+    def wait(self) -> None:
+        cuda.synchronize()
+
     def advance(self, tasks: Sequence[Iterator[None]]) -> list[Iterator[None]]:
         return [task for task in tasks if any(True for _ in task)]

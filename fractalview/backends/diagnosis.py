@@ -8,7 +8,8 @@ import numpy as np
 
 from fractalview.backends.interface import Backend
 from fractalview.errors import GpuError
-from fractalview.kernels.shading import SHADES, SHADING
+from fractalview.kernels.looks import Style
+from fractalview.kernels.shading import JOB, SHADES, shading_program
 
 INSTALL_EXTRA = 'In the project\'s folder, run: pip install ".[cuda]"'
 UPDATE_DRIVER = "Update the NVIDIA driver to version 525 or later."
@@ -68,10 +69,10 @@ def _connect() -> Backend:
 
 def _prove(gpu: Backend) -> None:
     field, shades, pixels = gpu.buffer(), gpu.buffer(), gpu.buffer()
-    job = np.zeros(1, SHADING.job)
+    job = np.zeros(1, JOB)
     job["count"], job["offset"], job["pixels"] = 2, 0.5, pixels.reserve(8)
-    job["counts"] = field.write(np.resize([0, np.inf], 64))
-    job["shades"] = shades.write(np.arange(SHADES + 1, dtype=np.int32))
-    gpu.kernel(SHADING)(job, 0, 2)
-    if pixels.read(np.int32, 2).tolist() != [SHADES // 2, SHADES]:
+    job["planes"] = field.write(np.resize([0, np.inf], 64))
+    job["shades"] = shades.write(np.arange(SHADES[8] + 1, dtype=np.int32))
+    gpu.kernel(shading_program(Style()))(job, 0, 2)
+    if pixels.read(np.int32, 2).tolist() != [SHADES[8] // 2, SHADES[8]]:
         raise GpuError("The GPU gave a wrong answer to a test.", UPDATE_DRIVER)

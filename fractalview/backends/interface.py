@@ -48,5 +48,8 @@ class Backend(Protocol):
 
     def buffer(self) -> Buffer: ...
 
+    def wait(self) -> None:
+        """Until every launch has finished."""
+
     def advance(self, tasks: Sequence[Iterator[None]]) -> list[Iterator[None]]:
         """Run one task on each worker for a short while. Returns those that have more to do."""

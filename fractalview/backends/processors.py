@@ -8,6 +8,8 @@ from fractalview.backends.interface import Backend
 from fractalview.errors import FractalviewError, GpuError
 from fractalview.progress import Progress, Result, Work
 
+KINDS = ("auto", "cpu", "gpu")
+
 
 class Processors:
     """Use it from one thread, which then owns the device."""
@@ -22,13 +24,13 @@ class Processors:
         return gpu if isinstance(gpu, GpuError) else None
 
     def name(self, kind: str) -> str:
-        return self._choose(kind).name
+        return self.choose(kind).name
 
     def run(self, kind: str, work: Callable[[Backend], Work[Result]]) -> Work[Result]:
         """Work on "cpu", "gpu" or "auto". With "auto", what the GPU cannot finish is done again on the CPU."""
         if kind != "cpu" and self._gpu is None:
             yield Progress("compile", 0.0)
-        backend = self._choose(kind)
+        backend = self.choose(kind)
         if backend is not self.cpu:
             try:
                 return (yield from work(backend))
@@ -43,7 +45,9 @@ class Processors:
     def close(self) -> None:
         self.cpu.close()
 
-    def _choose(self, kind: str) -> Backend:
+    def choose(self, kind: str) -> Backend:
+        if kind not in KINDS:
+            raise FractalviewError(f"The backend must be one of {', '.join(KINDS)}, not {kind!r}.")
         chosen = self.cpu if kind == "cpu" else self._tried_gpu()
         if not isinstance(chosen, GpuError):
             return chosen

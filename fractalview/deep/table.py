@@ -12,6 +12,7 @@ from fractalview.deep.joining import Rule, modulus, single_step
 from fractalview.deep.orbit import RECORD, point_of, power_of_two
 from fractalview.deep.skips import find_skips
 from fractalview.kernels.records import crease_record, point_record, skip_record
+from fractalview.kernels.stripes import trails_of
 from fractalview.progress import Progress, Work, finish
 from fractalview.scene import Fold, Formula
 
@@ -50,6 +51,10 @@ class SkipTable:
     last_m: tuple[int, int]
     demands: Demands
     minibrot: tuple[complex, complex]
+
+    @functools.cached_property
+    def trails(self) -> np.ndarray:
+        return trails_of(self.arrays["orbit"])
 
 
 def build_table(formula: Formula, orbits: list[np.ndarray], demands: Demands) -> Work[SkipTable]:

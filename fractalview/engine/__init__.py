@@ -3,8 +3,8 @@
 from fractalview.backends.processors import Processors
 from fractalview.engine.refiner import Refiner
 from fractalview.engine.renderer import Renderer
-from fractalview.engine.results import Field, Frame
+from fractalview.engine.results import Band, Field, Frame
 from fractalview.engine.unskew import unskewed
 from fractalview.progress import Progress
 
-__all__ = ["Field", "Frame", "Processors", "Progress", "Refiner", "Renderer", "unskewed"]
+__all__ = ["Band", "Field", "Frame", "Processors", "Progress", "Refiner", "Renderer", "unskewed"]

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fractalview.backends.interface import Backend
+from fractalview.engine.plan import Plan
 from fractalview.engine.sheet import Sheet, raster_job, run_raster
-from fractalview.kernels.guessing import CARRYING, FILLING
+from fractalview.kernels.guessing import JOB, carrying_program, filling_program
 from fractalview.progress import Work
 from fractalview.scene import Scene, Size
 
@@ -50,13 +51,11 @@ class Overlap:
         return math.prod(max(0, min(start + new, old) - max(start, 0)) for start, new, old in sides) / size.pixels
 
 
-def carry_over(
-    backend: Backend, old: Sheet, overlap: Overlap | None, sheet: Sheet, size: Size, limit: int
-) -> Work[None]:
+def carry_over(backend: Backend, old: Sheet, overlap: Overlap | None, sheet: Sheet, plan: Plan) -> Work[None]:
     """With no overlap, every pixel starts unknown."""
-    job = _job(sheet, size)
+    job, limit = _job(sheet, plan), plan.limit
     if overlap:
-        job["old_counts"], job["old_blur"] = old.counts.reserve(0), old.blur.reserve(0)
+        job["old_planes"], job["old_blur"] = old.reserve(overlap.old_size, plan.layers), old.blur.reserve(0)
         job["old_size"], job["least_blur"] = overlap.old_size, not overlap.whole
         job["corner"], job["across"], job["down"] = overlap.corner, overlap.across, overlap.down
         job["magnified"] = 1 / abs(overlap.across)
@@ -66,18 +65,18 @@ def carry_over(
         else:
             job["doubtful_from"], job["doubtful_to"] = limit - 8 if old_limit > limit else np.inf, np.finfo(float).max
     else:
-        job["old_counts"], job["old_blur"] = job["counts"], job["blur"]
+        job["old_planes"], job["old_blur"] = job["planes"], job["blur"]
         job["old_size"], job["corner"] = (1, 1), -1
-    yield from run_raster(backend, CARRYING, job, "colour")
+    yield from run_raster(backend, carrying_program(plan.layers), job, "colour")
 
 
-def fill_in(backend: Backend, sheet: Sheet, size: Size, stride: int) -> Work[None]:
-    job = _job(sheet, size)
+def fill_in(backend: Backend, sheet: Sheet, plan: Plan, stride: int) -> Work[None]:
+    job = _job(sheet, plan)
     job["stride"] = stride
-    yield from run_raster(backend, FILLING, job, "colour")
+    yield from run_raster(backend, filling_program(plan.layers), job, "colour")
 
 
-def _job(sheet: Sheet, size: Size) -> np.ndarray:
-    job = raster_job(CARRYING, size)
-    job["counts"], job["blur"] = sheet.counts.reserve(8 * size.pixels), sheet.blur.reserve(4 * size.pixels)
+def _job(sheet: Sheet, plan: Plan) -> np.ndarray:
+    job = raster_job(JOB, plan.size)
+    job["planes"], job["blur"] = sheet.reserve(plan.size, plan.layers), sheet.blur.reserve(4 * plan.size.pixels)
     return job

@@ -13,7 +13,7 @@ from fractalview.engine.reference import Reference
 from fractalview.kernels.iteration import iteration_program
 from fractalview.kernels.records import ESCAPE_RADIUS, Variant
 from fractalview.progress import Progress, Work
-from fractalview.scene import Formula, Size, View
+from fractalview.scene import Formula, Layers, Size, View
 
 SKIPS_PAY_BELOW = -22  # log2 of the view's radius
 LONGEST_OPTIONAL_ORBIT = 2**16  # where plain iteration is right, an orbit that runs on past this would not repay itself
@@ -23,17 +23,22 @@ LONGEST_OPTIONAL_ORBIT = 2**16  # where plain iteration is right, an orbit that 
 class Plan:
     formula: Formula
     real: accuracy.Real
-    gradients: bool
+    layers: Layers
     lattice: Lattice
     limit: int
     origin: Point
     table: SkipTable | None = None
     any_limit: bool = True  # whether it would hold for a higher one
+    rows: range | None = None  # if it is for a band of the lattice only
+
+    @property
+    def size(self) -> Size:
+        return Size(self.lattice.size.width, len(self.rows)) if self.rows else self.lattice.size
 
     @property
     def variant(self) -> Variant:
         formula = self.formula
-        return Variant(formula.name, formula.power, bool(formula.julia), self.real, bool(self.table), self.gradients)
+        return Variant(formula.name, formula.power, bool(formula.julia), self.real, bool(self.table), self.layers)
 
     @property
     def precision(self) -> str:
@@ -44,6 +49,7 @@ class Plan:
         job, formula = np.zeros(1, iteration_program(self.variant).job), self.formula
         lattice = self.lattice.resampled(size) if size else self.lattice
         job["middle"], job["width"] = complex(lattice.size.width - 1, lattice.size.height - 1) / 2, lattice.size.width
+        job["middle"] -= 1j * self.rows.start if self.rows else 0  # exactly, so a band's pixels are the picture's
         job["across"], job["down"], job["shift"] = lattice.across, lattice.down, lattice.shift
         job["scale"], job["stride"], job["origin"] = lattice.scale, 1, _rough(self.origin)
         job["seed"] = _rough(formula.julia) if formula.julia else 0
@@ -64,18 +70,28 @@ class Planner:
         self._threads = threads
         self._reference: Reference | None = None
 
+    @property
+    def orbit_seconds(self) -> float:
+        """About how long the reference took."""
+        return self._reference.nanoseconds / 1e9 if self._reference else 0.0
+
     def forget(self) -> None:
         self._reference = None
 
+    def forget_beyond(self, limit: int) -> None:
+        """An orbit that ran on past what the limit needs gives other skips, and so other roundings."""
+        if self._reference and self._reference.longest > limit + 1:
+            self.forget()
+
     def plan(
-        self, formula: Formula, view: View, size: Size, limit: int, preferred: accuracy.Real, gradients: bool
+        self, formula: Formula, view: View, size: Size, limit: int, preferred: accuracy.Real, layers: Layers
     ) -> Work[Plan]:
         forced = accuracy.forced_type()
         preferred, centred = forced or preferred, Lattice.of(view, size)
         types = dict.fromkeys((forced or np.float32, preferred))
         direct = next((real for real in types if accuracy.resolves_directly(formula, centred, real)), None)
         if direct and centred.radius > SKIPS_PAY_BELOW:
-            return Plan(formula, direct, gradients, centred, limit, (view.re, view.im))
+            return Plan(formula, direct, layers, centred, limit, (view.re, view.im))
 
         if not (self._reference and self._reference.serves(formula, view, size)):
             yield Progress("compile", 0.0)
@@ -87,7 +103,7 @@ class Planner:
         yield Progress("orbit", 0.0)
         yield from reference.extend(lattice, min(limit, LONGEST_OPTIONAL_ORBIT) if direct else limit, self._threads)
         if direct and not reference.ended:
-            return Plan(formula, direct, gradients, centred, limit, (view.re, view.im))
+            return Plan(formula, direct, layers, centred, limit, (view.re, view.im))
 
         holds = accuracy.holds_deltas(formula, lattice, preferred, reference.roundings, reference.squeeze)
         real = preferred if holds else np.float64
@@ -98,7 +114,7 @@ class Planner:
         yield Progress("table", 0.0)
         demands = Demands(real, accuracy.skip_tolerance(lattice), math.ceil(lattice.radius), safe, least)
         table = yield from reference.table(demands)
-        return Plan(formula, real, gradients, lattice, limit, reference.centre, table, reference.ended)
+        return Plan(formula, real, layers, lattice, limit, reference.centre, table, reference.ended)
 
 
 def _rough(point: Point) -> complex:

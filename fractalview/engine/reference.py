@@ -37,6 +37,14 @@ class Reference:
         )
 
     @property
+    def nanoseconds(self) -> float:
+        return sum(orbit.work for orbit in self._orbits)
+
+    @property
+    def longest(self) -> int:
+        return max(orbit.last for orbit in self._orbits)
+
+    @property
     def squeeze(self) -> float:
         return max(orbit.squeeze for orbit in self._orbits)
 

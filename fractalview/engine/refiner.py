@@ -11,9 +11,10 @@ import numpy as np
 from fractalview.backends.interface import Backend
 from fractalview.backends.processors import Processors
 from fractalview.engine.carry import Overlap, carry_over, fill_in
+from fractalview.engine.plan import Plan
 from fractalview.engine.results import Frame
 from fractalview.engine.stopwatch import STAGES, timed
-from fractalview.engine.studio import Studio, require_room
+from fractalview.engine.studio import Easel, Studio, require_room
 from fractalview.engine.survey import SIZE as SURVEY_SIZE
 from fractalview.engine.survey import Survey
 from fractalview.engine.sweep import Selection
@@ -29,13 +30,39 @@ Frames = Generator[Progress | Frame, None, None]
 
 
 @dataclass
-class _Drawn:
-    """What a sheet holds."""
+class _Drawing:
+    """One request, and how far its easel has come with it."""
 
     scene: Scene  # resolved
-    size: Size
-    backend: Backend
+    plan: Plan
+    survey: Survey
+    easel: Easel
+    seconds: dict[str, float]
     exact: bool = False
+
+    def serves(self, other: "_Drawing") -> bool:
+        """Whether its field has all the planes that the other needs, where the other needs them."""
+        return self.easel is other.easel and self.plan.layers.cover(other.plan.layers)
+
+    def only_recolours(self, before: "_Drawing") -> bool:
+        same = replace(self.scene, colouring=before.scene.colouring) == before.scene
+        return same and before.exact and before.serves(self) and self.plan.size == before.plan.size
+
+    def guess(self, stride: int) -> Work[Frame]:
+        if stride > 1:
+            yield from fill_in(self.easel.backend, self.easel.sheet, self.plan, stride)
+        yield from self.easel.painter.paint(self.plan, self.easel.sheet, self.scene.colouring)
+        return (yield from self._frame(1))
+
+    def smooth(self, samples: range) -> Work[Frame]:
+        easel = self.easel
+        yield from easel.painter.smooth(easel.sweeper, self.plan, easel.sheet, self.scene.colouring, samples)
+        return (yield from self._frame(samples.stop))
+
+    def _frame(self, samples: int) -> Work[Frame]:
+        pixels = yield from self.easel.painter.finished(self.plan.size)
+        frame = self.survey.frame(self.scene, self.plan, self.easel.backend.kind, self.seconds, pixels, samples)
+        return replace(frame, exact=self.exact)
 
 
 class Refiner:
@@ -43,7 +70,7 @@ class Refiner:
 
     def __init__(self, processors: Processors) -> None:
         self._processors, self._studio = processors, Studio(processors.cpu)
-        self._drawn: _Drawn | None = None
+        self._drawn: _Drawing | None = None
         self._surveyed: tuple[Any, Survey] | None = None
         self._pixel_seconds: dict[Backend, float] = {}
 
@@ -65,8 +92,7 @@ class Refiner:
     def counts(self) -> np.ndarray:
         """The raw field as it stands."""
         assert self._drawn
-        size = self._drawn.size
-        return self._studio.easel(self._drawn.backend).sheet.counts.read(np.float64, size.pixels).reshape(size[::-1])
+        return self._drawn.easel.sheet.counts(self._drawn.plan.size)
 
     def _frames(
         self, scene: Scene, size: Size, backend: Backend, focus: complex, afresh: bool, seconds: dict[str, float]
@@ -76,24 +102,32 @@ class Refiner:
         if afresh or not self._surveyed or self._surveyed[0] != question:
             self._surveyed = None  # it holds on to its table
             self._surveyed = question, (yield from studio.survey(scene, size, backend))
-        sample = self._surveyed[1]
-        overlap = Overlap.of(before.scene, before.size, scene, size) if before else None
-        scene = sample.resolve(scene, overlap.old if overlap else None)
-        plan = yield from studio.plan(scene, size, backend)
-        easel = studio.easel(backend)
+        survey = self._surveyed[1]
+        overlap = Overlap.of(before.scene, before.plan.size, scene, size) if before else None
+        scene = survey.resolve(scene, overlap.old if overlap else None)
+        plan = yield from studio.plan(scene, size, backend, scene.colouring.layers)
+        drawing = _Drawing(scene, plan, survey, studio.easel(backend), seconds)
 
-        def frame(pixels: np.ndarray, samples: int = 1, exact: bool = True) -> Frame:
-            return Frame(scene, size, backend.kind, plan.precision, seconds, pixels, sample.undecided, samples, exact)
+        if before and not afresh and drawing.only_recolours(before):
+            before.scene, drawing.exact = scene, True
+            yield (yield from drawing.guess(1))
+        else:
+            usable = before and not afresh and before.serves(drawing)
+            yield from self._sharpen(drawing, overlap if usable else None, focus, afresh)
+        for done, samples in zip((0, *SAMPLES), SAMPLES, strict=False):
+            yield (yield from drawing.smooth(range(done, samples)))
 
-        if afresh or not before or before.backend is not backend:
-            overlap = None
-        yield from carry_over(backend, easel.sheet, overlap, easel.spare, size, plan.limit)
+    def _sharpen(self, drawing: _Drawing, overlap: Overlap | None, focus: complex, afresh: bool) -> Frames:
+        easel, plan, seconds = drawing.easel, drawing.plan, drawing.seconds
+        yield from carry_over(easel.backend, easel.sheet, overlap, easel.spare, plan)
         easel.sheet, easel.spare = easel.spare, easel.sheet
-        self._drawn = drawn = _Drawn(scene, size, backend)
+        before, self._drawn = self._drawn, drawing
         unchanged = overlap and before and before.exact and overlap.old.iterations == plan.limit
-        pending = size.pixels * (1 - (overlap.share_kept(size) if overlap and unchanged else 0))
+        pending = plan.size.pixels * (1 - (overlap.share_kept(plan.size) if overlap and unchanged else 0))
 
-        first_stride = 1 if afresh else self._first_stride(backend, pending, seconds["limit"] / SURVEY_SIZE.pixels)
+        first_stride = (
+            1 if afresh else self._first_stride(easel.backend, pending, seconds["limit"] / SURVEY_SIZE.pixels)
+        )
         for stride in _strides_from(first_stride):
             began = shown = seconds["pixels"]
             selection = Selection(stride, easel.sheet.blur.reserve(0), sharpens=True, focus=focus)
@@ -101,29 +135,19 @@ class Refiner:
                 for progress in sweep:
                     yield progress
                     if seconds["pixels"] - shown > FRAME_SECONDS and (overlap or stride < first_stride):
-                        yield frame((yield from self._guess(drawn, stride)), exact=False)
+                        yield (yield from drawing.guess(stride))
                         shown = seconds["pixels"]
                         yield progress
             yield Progress("colour", 0.0)
-            if pending > size.pixels / 2:
-                self._pixel_seconds[backend] = (seconds["pixels"] - began) * stride**2 / pending
-            drawn.exact = stride == 1
-            yield frame((yield from self._guess(drawn, stride)), exact=drawn.exact)
-
-        for done, samples in zip((0, *SAMPLES), SAMPLES, strict=False):
-            yield from easel.painter.smooth(easel.sweeper, plan, easel.sheet, scene.colouring, range(done, samples))
-            yield frame(easel.painter.finished(size), samples)
+            if pending > plan.size.pixels / 2:
+                self._pixel_seconds[easel.backend] = (seconds["pixels"] - began) * stride**2 / pending
+            drawing.exact = stride == 1
+            yield (yield from drawing.guess(stride))
 
     def _first_stride(self, backend: Backend, pending: float, survey_seconds: float) -> int:
         """The finest lattice that can be ready in time, going by the last pass or else by the survey."""
         expected = pending * self._pixel_seconds.get(backend, survey_seconds / backend.workers)
         return min(COARSEST, 2 ** math.ceil(math.log2(max(1.0, expected / FIRST_SECONDS)) / 2))
-
-    def _guess(self, drawn: _Drawn, stride: int) -> Work[np.ndarray]:
-        easel = self._studio.easel(drawn.backend)
-        if stride > 1:
-            yield from fill_in(drawn.backend, easel.sheet, drawn.size, stride)
-        return (yield from easel.painter.paint(easel.sheet, drawn.size, drawn.scene.colouring))
 
 
 def _strides_from(first: int) -> list[int]:

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from fractalview.progress import Progress, Result, Work
 
-STAGES = ("compile", "memory", "orbit", "table", "limit", "pixels", "colour")
+STAGES = ("compile", "memory", "orbit", "table", "limit", "pixels", "colour", "copy")
 
 
 def timed(work: Work[Result], seconds: dict[str, float]) -> Work[Result]:

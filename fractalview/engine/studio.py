@@ -10,38 +10,43 @@ from fractalview.engine.plan import Plan, Planner
 from fractalview.engine.sheet import Sheet
 from fractalview.engine.survey import Survey, survey
 from fractalview.engine.sweep import Sweeper
-from fractalview.errors import TooLargeError
-from fractalview.progress import Work
-from fractalview.scene import MOST_ITERATIONS, Scene, Size
+from fractalview.errors import FractalviewError, TooLargeError
+from fractalview.progress import Work, part_of
+from fractalview.scene import MOST_ITERATIONS, Colouring, Layers, Scene, Size
 
 MOST_PIXELS = 2**30  # kernels number them in 32 bits
-BYTES_A_PIXEL = 48  # the field, the means of its samples, the colours and a writer's copies
+BYTES_A_PIXEL = 72  # fields with every plane, the means of the samples and the colours
 FIRST_ORBIT, ORBIT_GROWTH = 2**16, 8  # of an orbit that has not ended, while the limit is being found
 
 
 class Easel:
     def __init__(self, backend: Backend) -> None:
-        self.sweeper, self.painter = Sweeper(backend), Painter(backend)
+        self.backend, self.sweeper, self.painter = backend, Sweeper(backend), Painter(backend)
         self.sheet, self.spare = Sheet(backend), Sheet(backend)
+
+    def draw(self, plan: Plan, colouring: Colouring, samples: int, bits: int = 8) -> Work[int]:
+        """Iterate and colour. Returns the address of the pixels."""
+        yield from part_of(self.sweeper.fill(plan, self.sheet), 0, 1 / samples)
+        if samples == 1:
+            return (yield from self.painter.paint(plan, self.sheet, colouring, bits))
+        return (yield from self.painter.smooth(self.sweeper, plan, self.sheet, colouring, range(samples), bits))
 
 
 class Studio:
     def __init__(self, cpu: Backend) -> None:
-        self._planner, self._surveyor, self._sample = Planner(cpu.workers), Sweeper(cpu), Sheet(cpu)
+        self.planner, self._surveyor, self._sample = Planner(cpu.workers), Sweeper(cpu), Sheet(cpu)
         self._easels: dict[Backend, Easel] = {}
-
-    def forget(self) -> None:
-        self._planner.forget()
 
     def easel(self, backend: Backend) -> Easel:
         if backend not in self._easels:
             self._easels[backend] = Easel(backend)
         return self._easels[backend]
 
-    def plan(self, scene: Scene, size: Size, backend: Backend, gradients: bool = False) -> Work[Plan]:
+    def plan(self, scene: Scene, size: Size, backend: Backend, layers: Layers | None = None) -> Work[Plan]:
         """The scene's limit must be resolved."""
         assert scene.iterations
-        return self._planner.plan(scene.formula, scene.view, size, scene.iterations, backend.preferred, gradients)
+        layers = layers or Layers()
+        return self.planner.plan(scene.formula, scene.view, size, scene.iterations, backend.preferred, layers)
 
     def survey(self, scene: Scene, size: Size, backend: Backend) -> Work[Survey]:
         """Always on the CPU: the sample is small, and both processors then get the same limit and colours."""
@@ -62,9 +67,11 @@ class Studio:
                 return sample
 
 
-def require_room(size: Size) -> None:
+def require_room(size: Size, bytes_a_pixel: int = BYTES_A_PIXEL) -> None:
+    if min(size) < 1:
+        raise FractalviewError(f"A picture cannot be {size.width}x{size.height}.")
     if size.pixels > 2**24:  # anything smaller fits, and is not worth the question
-        most = min(MOST_PIXELS, psutil.virtual_memory().available // BYTES_A_PIXEL)
+        most = min(MOST_PIXELS, psutil.virtual_memory().available // bytes_a_pixel)
         if size.pixels > most:
             raise TooLargeError(
                 f"{size.width}x{size.height} is too large: there is room for {most // 10**6} megapixels."

@@ -7,9 +7,11 @@ import numpy as np
 
 from fractalview.engine.plan import Plan
 from fractalview.engine.pool import Patch
+from fractalview.engine.results import Frame, Steps
 from fractalview.engine.seed import study_seed
 from fractalview.engine.sheet import Sheet
 from fractalview.engine.sweep import Sweeper
+from fractalview.kernels.records import TALLY
 from fractalview.progress import Progress, Work
 from fractalview.scene import CountRange, Scene, Size
 
@@ -25,8 +27,13 @@ MOST_ROUNDS = 150  # where nothing at all resolves: some 2^24 steps
 class Survey:
     plan: Plan
     escaped: np.ndarray  # the smooth counts, in order
-    undecided: float  # the share of the sample
     reached: int  # the count that the undecided pixels have come to, or the last ones had
+    tallies: np.ndarray
+    waiting: np.ndarray  # whether each pixel is undecided
+
+    @property
+    def undecided(self) -> float:
+        return np.count_nonzero(self.waiting) / SAMPLES
 
     @property
     def highest(self) -> float:
@@ -61,6 +68,17 @@ class Survey:
         lately = np.count_nonzero(self.escaped > self.reached / 4)
         return bool(lately > min(0.25 * self.undecided * SAMPLES, 0.01 * self.escaped.size))
 
+    def frame(
+        self, scene: Scene, plan: Plan, backend: str, seconds: dict[str, float], pixels: np.ndarray, samples: int
+    ) -> Frame:
+        # An undecided pixel may have stopped short of the limit that the picture was given.
+        weights = np.where(self.waiting, plan.limit / np.maximum(self.tallies["steps"], 1), 1.0)
+        steps, skipped = (
+            float(np.mean(self.tallies[name] * weights)) * plan.size.pixels for name in ("steps", "skipped")
+        )
+        counted = self.undecided, self.escaped, Steps(steps - skipped, skipped)
+        return Frame(scene, plan.size, backend, plan.precision, seconds, pixels, *counted, samples)
+
     def resolve(self, scene: Scene, before: Scene | None = None) -> Scene:
         """Fill in what is automatic, changing what the view before had no more than it must be."""
         limit, counts = self.limit, self.counts
@@ -77,13 +95,13 @@ class Survey:
 def survey(sweeper: Sweeper, sheet: Sheet, plan: Plan, automatic: bool) -> Work[Survey]:
     """Iterate the sample to the plan's limit. If `automatic`, stop once going on no longer resolves it."""
     job = yield from sweeper.prepare(plan, sheet, SIZE)
-    job["undecided"] = np.nan
-    field, pool = sheet.counts.read(np.float64, SAMPLES), sweeper.pools[0]
+    field, pool, tallies = sheet.counts(SIZE).ravel(), sweeper.pools[0], np.zeros(SAMPLES, TALLY)
+    job["undecided"], job["tallies"] = np.nan, tallies.ctypes.data
     field[:] = np.nan
     reached = rounds = 0
 
     def so_far() -> Survey:
-        return Survey(plan, np.sort(field[np.isfinite(field)]), np.count_nonzero(np.isnan(field)) / SAMPLES, reached)
+        return Survey(plan, np.sort(field[np.isfinite(field)]), reached, tallies, np.isnan(field))
 
     yield Progress("limit", 0.0)
     for left in pool.rounds(plan.variant, job, Patch(0, 0, *SIZE)):

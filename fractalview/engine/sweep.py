@@ -1,6 +1,7 @@
 """Running a plan over a lattice, on all of a processor's workers."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -36,33 +37,29 @@ class Sweeper:
         self.backend = backend
         self.pools = [Pool(backend) for _ in range(backend.workers)]
         self._table: SkipTable | None = None
-        self._table_buffers: dict[str, Buffer] = {}
+        self._table_buffers: dict[str, Buffer] = defaultdict(backend.buffer)
         self._addresses: dict[str, int] = {}
 
     def prepare(self, plan: Plan, sheet: Sheet, size: Size | None = None) -> Work[np.ndarray]:
         """The job, with its kernel and its memory ready."""
         yield from load_kernel(self.backend, iteration_program(plan.variant))
         yield Progress("memory", 0.0)
-        job, size = plan.job(size), size or plan.lattice.size
-        job["counts"] = sheet.counts.reserve(8 * size.pixels)
-        if plan.variant.gradients:
-            job["gradients"] = sheet.gradients.reserve(8 * size.pixels)
-        if plan.table and plan.table is not self._table:
-            self._table = None
-            for name, array in plan.table.arrays.items():
-                yield Progress("table", 1.0)
-                if name not in self._table_buffers:
-                    self._table_buffers[name] = self.backend.buffer()
-                self._addresses[name] = self._table_buffers[name].write(array)
-            self._table = plan.table
-        for name, address in self._addresses.items():
-            job[name] = address
+        job, size = plan.job(size), size or plan.size
+        job["planes"] = sheet.reserve(size, plan.layers)
+        if table := plan.table:
+            if table is not self._table:
+                self._table, self._addresses = table, {}
+            for name, array in (table.arrays | ({"trails": table.trails} if plan.layers.stripes else {})).items():
+                if name not in self._addresses:
+                    yield Progress("table", 1.0)
+                    self._addresses[name] = self._table_buffers[name].write(array)
+                job[name] = self._addresses[name]
         return job
 
     def fill(self, plan: Plan, sheet: Sheet, selection: Selection = EVERY_PIXEL) -> Work[None]:
         job = yield from self.prepare(plan, sheet)
         job["stride"], job["wanted"], job["sharpens"] = selection.stride, selection.wanted, selection.sharpens
-        size = Size(*(-(-side // selection.stride) for side in plan.lattice.size))
+        size = Size(*(-(-side // selection.stride) for side in plan.size))
         patches = self._patches(size)
         yield Progress("memory", 0.0)
         for pool in self.pools:

@@ -1,5 +1,1 @@
-"""Writing pictures to files."""
-
-from fractalview.export.image import export_image
-
-__all__ = ["export_image"]
+"""Writing pictures and videos to files."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from fractalview.kernels.records import ESCAPE_RADIUS, Stage, Variant
 from fractalview.kernels.steps import step
+from fractalview.kernels.stripes import extended
 from fractalview.lanes import Lanes, Variables, constant, minimum, repeat, some, when
 from fractalview.lanes.complexes import Complex
 
@@ -15,14 +16,16 @@ def iterate_directly(variant: Variant, job: Any, pixel: Variables, c: Complex) -
     """Tests come only between bursts of steps. A burst that escapes overflows, so it is made again with care."""
     burst = 16 if variant.power < 4 else 8
     left = minimum(job.limit - pixel.n, job.budget.astype(np.int64)).astype(np.int32)
-    state = Variables(z=pixel.z, landmark=pixel.z.plain, running=constant(True, bool), escaping=constant(False, bool))
+    running, escaping = constant(True, bool), constant(False, bool)
+    state = Variables(z=pixel.z, trail=pixel.trail, landmark=pixel.z.plain, running=running, escaping=escaping)
     with repeat(job.budget // burst) as turn:
-        before, steps = state.z, turn.number * burst
-        z = state.z = _steps(variant, before, c, burst)
+        before, steps = (state.z, state.trail), turn.number * burst
+        z, state.trail = _steps(variant, *before, c, burst)
+        state.z = z
         bounded = z.norm <= ESCAPE_RADIUS**2
         moving = (z.plain - state.landmark).norm > job.cycle_gap
         with when(state.running & ~(bounded & moving & (steps <= left))):
-            pixel.z, pixel.n = before, pixel.n + steps.astype(np.int64)
+            (pixel.z, pixel.trail), pixel.n = before, pixel.n + steps.astype(np.int64)
             state.running, state.escaping = False, ~bounded
             with when(bounded & ~moving):
                 pixel.stage = Stage.INTERIOR
@@ -30,7 +33,7 @@ def iterate_directly(variant: Variant, job: Any, pixel: Variables, c: Complex) -
         with when(turn.number & (turn.number + 1) == 0):  # Brent's method: the landmark moves at doubling intervals
             state.landmark = z.plain
     with when(state.running):
-        pixel.z, pixel.n = state.z, pixel.n + job.budget.astype(np.int64)
+        pixel.z, pixel.trail, pixel.n = state.z, state.trail, pixel.n + job.budget.astype(np.int64)
     with when(state.escaping):
         _escape(variant, pixel, c, burst)
 
@@ -47,16 +50,19 @@ def _escape(variant: Variant, pixel: Variables, c: Complex, burst: int) -> None:
         inside = pixel.z.norm <= ESCAPE_RADIUS**2
         turn.stop_if(~some(inside))
         with when(inside):
-            pixel.z, pixel.n = _steps(variant, pixel.z, c, stride), pixel.n + stride
+            pixel.z, pixel.trail = _steps(variant, pixel.z, pixel.trail, c, stride)
+            pixel.n += stride
     with when(~(pixel.z.norm <= ESCAPE_RADIUS**2)):
         pixel.stage = Stage.ESCAPED
 
 
-def _steps(variant: Variant, z: Complex, c: Complex, count: int) -> Complex:
-    state = Variables(z=z)
+def _steps(variant: Variant, z: Complex, trail: Any, c: Complex, count: int) -> tuple[Complex, Any]:
+    state = Variables(z=z, trail=trail)
     with repeat(constant(count, np.int32)):
+        if variant.layers.stripes:
+            state.trail = extended(state.trail, state.z)
         state.z = step(variant.family, variant.power, state.z, c)
-    return state.z
+    return state.z, state.trail
 
 
 def in_largest_bulbs(c: Complex, share: float = 1.0) -> Lanes:

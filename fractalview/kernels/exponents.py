@@ -1,5 +1,6 @@
 """Numbers past a float's range, as a mantissa and a separate power of two."""
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -36,6 +37,15 @@ def log2(positive: Lanes) -> Lanes:
     t = (mantissa - math.sqrt(2)) / (mantissa + math.sqrt(2))
     artanh = t + t * (t * t) * (t * t * (1 / 5) + 1 / 3)
     return artanh * (2 / math.log(2)) + (exponent.astype(positive.dtype) + 0.5)
+
+
+def exp2(power: Lanes) -> Lanes:
+    """To about 1e-7 of itself, or 0 below the type's range."""
+    power = maximum(power, -2000)
+    whole = (power + 2000.5).astype(np.int32) - 2000
+    rest = (power - whole.astype(power.dtype)) * math.log(2)
+    series = functools.reduce(lambda total, order: 1 + total * rest * (1 / order), range(5, 0, -1), 1 + rest * (1 / 6))
+    return series * power_of_two(whole, power.dtype)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,9 @@ import numpy as np
 from fractalview.kernels.direct import in_largest_bulbs, iterate_directly
 from fractalview.kernels.exponents import ZERO_EXPONENT, Wide, log2
 from fractalview.kernels.perturbation import Follower
-from fractalview.kernels.records import Stage, Variant
+from fractalview.kernels.planes import Planes
+from fractalview.kernels.records import TALLY, Stage, Variant
+from fractalview.kernels.stripes import faded
 from fractalview.lanes import Lanes, Program, Table, Variables, constant, lane_numbers, when, where
 from fractalview.lanes.complexes import Complex, Dual
 from fractalview.lanes.trees import refilled
@@ -28,6 +30,7 @@ def iterate(variant: Variant, job: Any, first: Lanes) -> None:
     with when(present):
         pixel = Variables(
             z=_constant_like(_offset(variant, job, column, row)),
+            trail=constant(0, variant.real) if variant.layers.stripes else (),
             n=constant(0, np.int64),
             column=column,
             row=row,
@@ -46,10 +49,12 @@ def iterate(variant: Variant, job: Any, first: Lanes) -> None:
         point = d.in_units(0) + job.origin
         with when(job.resumes == 0):
             _start(variant, job, pixel, d, point)
-        if variant.perturbed:
-            Follower(variant, job, pixel, d.normalised()).run()
+        skipped = Follower(variant, job, pixel, d.normalised()).run() if variant.perturbed else zero
         with when(pixel.stage == Stage.DIRECT):
             iterate_directly(variant, job, pixel, job.seed if variant.julia else point)
+        with when(job.tallies != 0):
+            tallies, place = Table(job.tallies, TALLY), pixel.row * job.width + pixel.column
+            tallies[place] = pixel.n, tallies[place].skipped + skipped.astype(np.int64)
 
         waits = (pixel.stage < Stage.ESCAPED) & (pixel.n <= job.limit)
         with when(waits):
@@ -122,13 +127,16 @@ def _finish(variant: Variant, job: Any, pixel: Variables) -> None:
     # z may have run on past the radius, but the smooth count tells which step passed it.
     escaped = (pixel.stage == Stage.ESCAPED) & (smooth <= job.highest)
     unescaped = where(pixel.stage == Stage.INTERIOR, np.inf, job.undecided)
-    Table(job.counts, np.float64)[place] = where(escaped, smooth, unescaped)
-    with when(job.sharpens != 0):
-        Table(job.wanted, np.int32)[place] = constant(0, np.int32)
-    if variant.gradients:
+    sample = {"count": where(escaped, smooth, unescaped)}
+    if variant.layers.stripes:
+        sample["stripes"] = where(escaped, faded(pixel.trail.astype(np.float32), -fraction), 0)
+    if variant.layers.gradients:
         scale = -1 / (z.mantissa.norm * log_modulus.astype(variant.real) * math.log(variant.power))
         slopes = [Complex(*pair) for pair in zip(z.mantissa.re.slopes, z.mantissa.im.slopes, strict=True)]
         if len(slopes) == 1:
             slopes.append(slopes[0] * (job.down * job.across.conjugate) * (1 / job.across.norm))
         gradient = tuple(((z.mantissa.plain.conjugate * slope).re * scale).astype(np.float32) for slope in slopes)
-        Table(job.gradients, np.complex64)[place] = where(escaped, gradient, (0, 0))
+        sample["across"], sample["down"] = where(escaped, gradient, (0, 0))
+    Planes(job.planes, variant.layers)[place] = sample
+    with when(job.sharpens != 0):
+        Table(job.wanted, np.int32)[place] = constant(0, np.int32)

@@ -9,6 +9,7 @@ from fractalview.kernels.direct import unchecked_steps
 from fractalview.kernels.exponents import ZERO_EXPONENT, Wide, power_of_two
 from fractalview.kernels.records import ESCAPE_RADIUS, Stage, Variant, crease_record, point_record, skip_record
 from fractalview.kernels.steps import Crease, perturbed_step
+from fractalview.kernels.stripes import extended, faded
 from fractalview.lanes import Lanes, Scratch, Table, Variables, constant, loop, maximum, minimum, when, where
 from fractalview.lanes.complexes import Complex
 
@@ -33,14 +34,18 @@ class Follower:
             turns=self._zero, steps=self._zero, landmark=Wide(pixel.z.plain, self._zero), landmark_m=self._zero - 1
         )
 
-    def run(self) -> None:
-        pixel = self._pixel
+    def run(self) -> Lanes:
+        """Returns how many steps it skipped."""
+        pixel, state, tally = self._pixel, self._state, Variables(skipped=self._zero)
         with loop(lambda: self._may_go_on() & (pixel.stage < Stage.DIRECT)):
+            ahead = state.steps - state.turns
             with loop(lambda: self._may_go_on() & (pixel.stage == Stage.SKIPPING)):
                 self._skip()
+            tally.skipped += state.steps - state.turns - ahead
             with when(self._may_go_on() & (pixel.stage == Stage.PERTURBING)):
                 self._step_plainly()
-        pixel.n += self._state.steps.astype(np.int64)
+        pixel.n += state.steps.astype(np.int64)
+        return tally.skipped
 
     def _may_go_on(self) -> Lanes:
         return (self._state.turns < self._most_turns) & (self._state.steps < self._most_steps)
@@ -79,6 +84,11 @@ class Follower:
                 landed = self._applied(skip, w, size)
                 pixel.z, pixel.exponent, pixel.m = landed.mantissa, landed.exponent, m + skip.length
                 self._state.steps += skip.length
+            if variant.layers.stripes:
+                # Only the first step's z is the pixel's own. The others are as good as the reference's.
+                trails = Table(job.trails, variant.real)
+                own = extended(pixel.trail, whole.in_units(0)) - trails[m]
+                pixel.trail = faded(own, pixel.m - 1 - m) + trails[pixel.m - 1]
             self._end_turn(Wide(pixel.z, pixel.exponent), pixel.m)
 
     def _applied(self, skip: Any, w: Wide, size: Lanes) -> Wide:
@@ -105,7 +115,8 @@ class Follower:
         stride = unchecked_steps(variant) if variant.power == 2 or variant.real == np.float64 else 1
         d = self._d.in_units(0)
         # Neighbours go on drifting apart after delta has stopped growing. `spread` is |delta|^2 had it not stopped.
-        run, plainly = Scratch(delta=pixel.z, m=pixel.m, spread=pixel.z.norm), Variables(going=constant(True, bool))
+        run = Scratch(delta=pixel.z, m=pixel.m, trail=pixel.trail, spread=pixel.z.norm)
+        plainly = Variables(going=constant(True, bool))
         with loop(lambda: plainly.going & (pixel.stage == Stage.PERTURBING)):
             for index in range(stride):
                 z, w, m = self._plain_step(run.delta, run.m)
@@ -115,6 +126,8 @@ class Follower:
                     with when(alone | tiny | ~self._may_go_on()):
                         self._leave_plain_steps(run, z, alone, tiny)
                         plainly.going = False
+                if variant.layers.stripes:
+                    run.trail = extended(run.trail, z)
                 run.delta, run.m = w if variant.julia else w + d, m + 1
                 run.spread *= math.prod([z.norm] * (variant.power - 1), start=variant.power**2)
             run.spread = maximum(run.spread, run.delta.norm)
@@ -134,7 +147,7 @@ class Follower:
 
     def _leave_plain_steps(self, run: Scratch, z: Complex, alone: Lanes, tiny: Lanes) -> None:
         pixel = self._pixel
-        pixel.z, pixel.m = run.delta, run.m
+        pixel.z, pixel.m, pixel.trail = run.delta, run.m, run.trail
         with when(alone):
             pixel.z, pixel.stage = z, Stage.DIRECT
         with when(tiny & ~alone):

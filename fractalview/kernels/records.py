@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from fractalview.scene import FAMILIES, Family
+from fractalview.kernels.planes import ADDRESSES
+from fractalview.scene import FAMILIES, Family, Layers
 
 ESCAPE_RADIUS = 64
+TALLY = np.dtype([("steps", "i8"), ("skipped", "i8")])
 
 
 class Stage(enum.IntEnum):
@@ -38,7 +40,7 @@ class Variant:
     julia: bool
     real: type[np.floating]
     perturbed: bool  # whether pixels follow a reference orbit before they iterate directly
-    gradients: bool
+    layers: Layers
 
     @property
     def family(self) -> Family:
@@ -47,7 +49,7 @@ class Variant:
     @property
     def directions(self) -> int:
         """How many derivatives z carries. One determines the other where the formula is holomorphic."""
-        return 0 if not self.gradients else 1 if self.family.holomorphic else 2
+        return 0 if not self.layers.gradients else 1 if self.family.holomorphic else 2
 
     @property
     def complex(self) -> np.dtype:
@@ -57,7 +59,8 @@ class Variant:
     def pixel(self) -> np.dtype:
         """A pixel that waits for its next slice."""
         z = (self.real, (2 + 2 * self.directions,))
-        return _record(z=z, n="i8", column="i4", row="i4", exponent="i4", m="i4", stage="i4")
+        trail = {"trail": self.real} if self.layers.stripes else {}
+        return _record(z=z, **trail, n="i8", column="i4", row="i4", exponent="i4", m="i4", stage="i4")
 
     @property
     def job(self) -> np.dtype:
@@ -89,9 +92,9 @@ class Variant:
             highest="f8",  # the smooth count of a pixel that only just escapes within the limit
             undecided="f8",  # what the field holds for a pixel that reaches the limit
             limit="i8",
-            counts="i8",
+            planes=ADDRESSES,
             wanted="i8",  # if not 0, an int32 for each pixel that is 0 where it is to be left alone
-            gradients="i8",
+            tallies="i8",  # if not 0, a TALLY for each pixel
             waiting="i8",
             survivors="i8",
             survivor_count="i8",
@@ -100,6 +103,7 @@ class Variant:
             creases="i8",
             rungs="i8",
             skips="i8",
+            trails="i8",
         )
 
 

@@ -1,79 +1,97 @@
-"""From smooth counts to finished pixels."""
+"""From the raw field to finished pixels: blue, green, red and an opaque alpha, of 8 or 16 bits each."""
 
+import functools
 import math
 from typing import Any
 
 import numpy as np
 
-from fractalview.kernels.exponents import log2
+from fractalview.kernels import looks
+from fractalview.kernels.exponents import exp2, log2
+from fractalview.kernels.looks import Look, Style, lit, look_of
+from fractalview.kernels.planes import ADDRESSES, Planes
 from fractalview.kernels.raster import RASTER, neighbour, place_of
-from fractalview.lanes import Lanes, Program, Table, Variables, maximum, when, where
+from fractalview.lanes import Lanes, Program, Table, Variables, constant, minimum, some, when, where
 
-SHADES = 4096  # entries in a palette's table; the interior's colour follows them
-LEVELS = 2**14  # entries in the table from linear light to sRGB
-EDGE_TURNS = 1 / 24  # neighbours further apart in the palette than this make a pixel worth more samples
+SHADES = {8: 2**12, 16: 2**18}  # entries in a palette's table, by bits; the interior's colour follows them
+EDGE = Look(turns=1 / 24, tone=1 / 6, ink=1 / 10)  # type: ignore[arg-type]  # neighbours that differ by more make an edge
 
 JOB = np.dtype(
     [
         *RASTER,
-        ("low", "f8"),
-        ("per_spread", "f4"),
-        ("turns", "f4"),  # of the palette, for each doubling of the count past `low`
-        ("offset", "f4"),
-        ("share", "f4"),  # of this sample in its pixel's mean
-        ("counts", "i8"),
-        ("shades", "i8"),
-        ("pixels", "i8"),
+        *looks.FIELDS,
+        ("planes", *ADDRESSES),
+        ("shades", "i8"),  # the palette as pixels
+        ("lights", "i8"),  # and in linear light
+        ("pixels", "i8"),  # a blend leaves this 0 until its last sample
         ("edges", "i8"),
         ("means", "i8", (3,)),
-        ("lights", "i8"),  # the shades in linear light
-        ("levels", "i8"),
     ]
 )
 
 
-def shade(_: None, job: Any, first: Lanes) -> None:
+@functools.cache
+def shading_program(style: Style) -> Program:
+    return Program(shade, style, JOB, np.float32)
+
+
+@functools.cache
+def blending_program(style: Style) -> Program:
+    return Program(blend, style, JOB, np.float32)
+
+
+def shade(style: Style, job: Any, first: Lanes) -> None:
     with when(first < job.count):
-        turns = _turns(job, Table(job.counts, np.float64).read_run(first))
-        Table(job.pixels, np.int32).write_run(first, Table(job.shades, np.int32)[_shade_number(turns)])
+        look = look_of(style, job, Planes(job.planes, style.layers).read_run(first))
+        if any(style.layers):
+            _write(style, job, first, _light(style, job, look))
+        else:
+            pixel = f"i{style.bits // 2}"
+            Table(job.pixels, pixel).write_run(first, Table(job.shades, pixel)[_shade_number(style, look)])
 
 
-def blend(_: None, job: Any, first: Lanes) -> None:
+def blend(style: Style, job: Any, first: Lanes) -> None:
     """Average one more sample into the pixels on edges. The first sample, their centres, decides which those are."""
     with when(first < job.count):
-        counts, edges = Table(job.counts, np.float64), Table(job.edges, np.int32)
-        turns = _turns(job, counts.read_run(first))
-        pixel = Variables(on_edge=edges.read_run(first) != 0)
+        planes, edges = Planes(job.planes, style.layers), Table(job.edges, np.int32)
+        look, pixel = look_of(style, job, planes.read_run(first)), Variables(on_edge=edges.read_run(first) != 0)
         with when(job.share == 1):
             column, row = place_of(job, first)
-            pixel.on_edge = turns != turns
+            pixel.on_edge = False
             for right, down in ((-1, 0), (1, 0), (0, -1), (0, 1)):
-                beside = _turns(job, counts[neighbour(job.size, column + right, row + down)])
-                pixel.on_edge |= abs(beside - turns) > EDGE_TURNS
+                beside = look_of(style, job, planes[neighbour(job.size, column + right, row + down)])
+                for there, here, most in zip(beside, look, EDGE, strict=True):
+                    pixel.on_edge |= abs(there - here) > most
             edges.write_run(first, where(pixel.on_edge, job.count, 0))
-        light = Table(job.lights, (np.float32, (4,)))[_shade_number(turns)]
-        colour: Any = -(2**24)  # opaque
-        for channel, address in enumerate(job.means):
-            means = Table(address, np.float32)
-            mean = means.read_run(first)
-            mean = where(pixel.on_edge, mean + (light[channel] - mean) * job.share, mean)
-            mean = where(job.share == 1, light[channel], mean)
-            means.write_run(first, mean)
-            level = (mean * (LEVELS - 1) + 0.5).astype(np.int32) & LEVELS - 1
-            colour = Table(job.levels, np.int32)[level] << 8 * channel | colour
-        Table(job.pixels, np.int32).write_run(first, colour)
+        means = [Table(address, np.float32) for address in job.means]
+        with when((job.share == 1) | some(pixel.on_edge)):
+            for table, light in zip(means, _light(style, job, look), strict=True):
+                mean = table.read_run(first)
+                mean = where(pixel.on_edge, mean + (light - mean) * job.share, mean)
+                table.write_run(first, where(job.share == 1, light, mean))
+        with when(job.pixels != 0):
+            _write(style, job, first, [table.read_run(first) for table in means])
 
 
-def _turns(job: Any, count: Lanes) -> Lanes:
-    """How far round the palette a count lies; infinity for the interior."""
-    above = (count - job.low).astype(np.float32) * job.per_spread
-    # Counts below the range carry on in a straight line.
-    doublings = where(above > 0, log2(1 + above), maximum(above, -256) * (1 / math.log(2)))
-    return where(above < math.inf, doublings * job.turns + job.offset, math.inf)
+def _light(style: Style, job: Any, look: Look) -> list[Lanes]:
+    lights = Table(job.lights, (np.float32, (4,)))
+    light, interior = lights[_shade_number(style, look)][:3], lights[constant(SHADES[style.bits], np.int32)]
+    return [lit(look, *pair) for pair in zip(light, interior, strict=False)] if any(style.layers) else light
 
 
-def _shade_number(turns: Lanes) -> Lanes:
-    return where(turns < math.inf, (turns * SHADES).astype(np.int32) & SHADES - 1, SHADES)
+def _shade_number(style: Style, look: Look) -> Lanes:
+    shades, whole = SHADES[style.bits], f"i{look.turns.dtype.itemsize}"
+    return where(look.turns < math.inf, (look.turns * shades).astype(whole).astype(np.int32) & shades - 1, shades)
 
 
-SHADING, BLENDING = (Program(function, None, JOB, np.float32) for function in (shade, blend))
+def _write(style: Style, job: Any, first: Lanes, light: list[Lanes]) -> None:
+    pixel = np.dtype(f"i{style.bits // 2}")
+    colour: Any = -(2 ** (3 * style.bits))  # opaque
+    for index, channel in enumerate(light):
+        level = (minimum(_srgb(channel), 1) * (2**style.bits - 1) + 0.5).astype(np.int32)
+        colour = level.astype(pixel) << style.bits * index | colour
+    Table(job.pixels, pixel).write_run(first, colour)
+
+
+def _srgb(light: Lanes) -> Lanes:
+    return where(light > 0.0031308, 1.055 * exp2(log2(light) * (1 / 2.4)) - 0.055, 12.92 * light)

@@ -8,7 +8,7 @@ emits that kernel's instructions, and `when`, `loop` and `repeat` emit its contr
 from fractalview.lanes.flow import Scratch, Variables, loop, repeat, when
 from fractalview.lanes.memory import Table
 from fractalview.lanes.program import Program, emit
-from fractalview.lanes.values import Lanes, constant, lane_numbers, maximum, minimum, some, where
+from fractalview.lanes.values import Lanes, constant, lane_numbers, maximum, minimum, some, sqrt, where
 
 __all__ = [
     "Lanes",
@@ -24,6 +24,7 @@ __all__ = [
     "minimum",
     "repeat",
     "some",
+    "sqrt",
     "when",
     "where",
 ]

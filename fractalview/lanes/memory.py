@@ -41,10 +41,11 @@ def assemble(dtype: np.dtype, numbers: Iterator[Lanes]) -> Any:
 
 
 class Table:
-    """The array at an address. Idle lanes neither read nor write it."""
+    """The array at an address. Idle lanes neither read nor write it. With a shorter `stride`, its records overlap."""
 
-    def __init__(self, address: Lanes, dtype: DTypeLike) -> None:
+    def __init__(self, address: Lanes, dtype: DTypeLike, stride: int = 0) -> None:
         self._dtype = np.dtype(dtype)
+        self._stride = stride or self._dtype.itemsize
         self._layout = numbers_in(self._dtype)
         self._space = GPU_GLOBAL_MEMORY if trace.on_gpu else 0
         self._bytes = trace.builder.inttoptr(address.value, ir.IntType(8).as_pointer(self._space))
@@ -98,12 +99,12 @@ class Table:
         return self._pointer(first, 0, constant(0, self._dtype).spread().value.type)
 
     def _pointer(self, index: Lanes, offset: int, kind: ir.Type) -> ir.Value:
-        start = index.astype(np.int64) * self._dtype.itemsize + offset
+        start = index.astype(np.int64) * self._stride + offset
         return trace.builder.bitcast(trace.builder.gep(self._bytes, [start.value]), kind.as_pointer(self._space))
 
     def _alignment(self, offset: int) -> int:
         # Stating it lets the GPU's compiler merge neighbouring loads.
-        return int(np.gcd.reduce([offset, self._dtype.itemsize, WIDEST_LOAD]))
+        return int(np.gcd.reduce([offset, self._stride, WIDEST_LOAD]))
 
     def _load(self, index: Lanes) -> list[Lanes]:
         pointers = [(self._pointer(index, at, machine_type(kind)), at, kind) for at, kind in self._layout]

@@ -74,12 +74,7 @@ class Lanes:
         return self ^ True
 
     def __abs__(self) -> "Lanes":
-        kind, bits = self.value.type, 8 * self.dtype.itemsize
-        name = f"llvm.fabs.{'' if self.shared else f'v{trace.width}'}f{bits}"
-        if trace.on_gpu:
-            name = "__nv_fabsf" if bits == 32 else "__nv_fabs"
-        function = cgutils.get_or_insert_function(trace.builder.module, ir.FunctionType(kind, [kind]), name)
-        return Lanes(trace.builder.call(function, [self.value]), self.dtype)
+        return _built_in("fabs", self)
 
     def __bool__(self) -> bool:
         raise TypeError("the value is not known until the kernel runs: use `when` or `where`")
@@ -112,6 +107,19 @@ class Lanes:
             return self
         kind = machine_type(dtype) if self.shared else ir.VectorType(machine_type(dtype), trace.width)
         return Lanes(getattr(trace.builder, instruction)(self.value, kind), dtype)
+
+
+def _built_in(function: str, number: Lanes) -> Lanes:
+    kind, bits = number.value.type, 8 * number.dtype.itemsize
+    name = f"llvm.{function}.{'' if number.shared else f'v{trace.width}'}f{bits}"
+    if trace.on_gpu:
+        name = f"__nv_{function}{'f' if bits == 32 else ''}"
+    declared = cgutils.get_or_insert_function(trace.builder.module, ir.FunctionType(kind, [kind]), name)
+    return Lanes(trace.builder.call(declared, [number.value]), number.dtype)
+
+
+def sqrt(number: Lanes) -> Lanes:
+    return _built_in("sqrt", number)
 
 
 def constant(number: float, dtype: DTypeLike) -> Lanes:

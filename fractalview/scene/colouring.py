@@ -11,6 +11,8 @@ from fractalview.scene.palette import PALETTES, Palette, parse_colour
 # Of x, a count's place in its range: log2(1 + x), x, and the roots of x. Each is 0 at 0 and 1 at 1.
 CURVES = ("logarithm", "linear", "square-root", "cube-root")
 TURNS_A_UNIT = 0.36  # of the palette, for each unit of the curve, at density 1
+MOST_SAMPLES = 256  # of a pixel
+RAW = 64  # in place of a number of bits for each colour: the counts themselves
 
 
 @dataclass(frozen=True)

@@ -11,17 +11,18 @@ import pytest
 from places import scene_at
 from truth import check_against_truth
 
-from fractalview.kernels.guessing import CARRYING, FILLING
+from fractalview.kernels.guessing import carrying_program, filling_program
 from fractalview.kernels.iteration import iteration_program
+from fractalview.kernels.looks import Style
 from fractalview.kernels.records import Variant
-from fractalview.kernels.shading import BLENDING, SHADING
-from fractalview.scene import Size
+from fractalview.kernels.shading import blending_program, shading_program
+from fractalview.scene import CURVES, Layers, Size
 
-# Name, power, Julia, type, perturbed, gradients: each choice appears beside each number type.
+# Name, power, Julia, type, perturbed, whether with every layer: each choice appears beside each number type.
 VARIANTS = [
-    Variant(name, power, julia, real, perturbed, gradients)
+    Variant(name, power, julia, real, perturbed, Layers(layered, layered))
     for real in (np.float32, np.float64)
-    for name, power, julia, perturbed, gradients in [
+    for name, power, julia, perturbed, layered in [
         ("mandelbrot", 2, False, False, False),
         ("mandelbrot", 2, False, True, True),
         ("burning-ship", 3, True, True, True),
@@ -48,7 +49,16 @@ def test_iteration_compiles_for_cuda_in_its_own_type(variant):
     assert doubles == 2 if variant.real == np.float32 else doubles > 50  # those two make the smooth count
 
 
-@pytest.mark.parametrize("program", [SHADING, BLENDING, CARRYING, FILLING], ids=lambda each: each.function.__name__)
+EVERY_LAYER = Layers(True, True)
+PROGRAMS = [
+    *(shading_program(Style(curve)) for curve in CURVES),
+    blending_program(Style(approach=True, layers=EVERY_LAYER, bits=16)),
+    carrying_program(EVERY_LAYER),
+    filling_program(EVERY_LAYER),
+]
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda each: each.function.__name__)
 def test_the_other_programs_compile_for_cuda(program):
     assert "st.global" in ptx_of(program)
 

@@ -7,7 +7,7 @@ from places import landing_point, scene_at
 
 from fractalview.engine import studio
 from fractalview.errors import FractalviewError
-from fractalview.export import export_image
+from fractalview.export.image import export_image
 from fractalview.formats import read_scene
 from fractalview.progress import finish
 from fractalview.scene import Formula, Scene, Size
@@ -48,7 +48,7 @@ def test_a_cancel_leaves_the_old_file_and_nothing_else(renderer, tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
-@pytest.mark.parametrize(("name", "why"), [("missing/a.png", "cannot be written"), ("a.bmp", ".png or .npz")])
+@pytest.mark.parametrize(("name", "why"), [("missing/a.png", "cannot be written"), ("a.bmp", ".png, .tif")])
 def test_a_bad_path_is_refused_before_any_work(renderer, tmp_path, name, why):
     with pytest.raises(FractalviewError, match=why):
         next(export_image(renderer, Scene(), SIZE, tmp_path / name, "cpu"))

@@ -96,7 +96,7 @@ def test_counts_pass_32_bits(processors):
     scene, studio, cpu = scene_at(*nucleus, 1 / size, 10**15), Studio(processors.cpu), processors.cpu
     plan, easel = finish(studio.plan(scene, Size(64, 64), cpu)), studio.easel(cpu)
     finish(easel.sweeper.fill(plan, easel.sheet))
-    counts = easel.sheet.counts.read(np.float64, 64 * 64)
+    counts = easel.sheet.counts(Size(64, 64)).ravel()
     expected, pool = counts.copy(), easel.sweeper.pools[0]
 
     rounds = pool.rounds(plan.variant, finish(easel.sweeper.prepare(plan, easel.sheet)), Patch(0, 0, 64, 64))

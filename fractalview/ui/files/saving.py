@@ -54,7 +54,7 @@ class Saving(QObject):
 
 
 def _export(request: Request, path: Path, renderer: Renderer) -> Work[Path]:
-    from fractalview.export import export_image
+    from fractalview.export.image import export_image
 
     yield from export_image(renderer, request.scene, request.size, path, request.backend)
     return path

@@ -1,0 +1,86 @@
+"""Fractalview for scripts and notebooks. See docs/python.md.
+
+Each call is whole in itself: its pixels owe nothing to earlier ones. Calls from several threads take turns.
+"""
+
+import functools
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from fractalview.engine import Processors, Renderer
+from fractalview.engine.studio import require_room
+from fractalview.errors import FractalviewError
+from fractalview.export.crew import LocalCrew, Order, band_rows
+from fractalview.export.image import export_image
+from fractalview.formats import read_scene
+from fractalview.progress import Result, Work, finish
+from fractalview.scene import PALETTES, RAW, Colouring, CountRange, Formula, Palette, Scene, Size, Skew, View
+
+__all__ = [
+    "PALETTES",
+    "Colouring",
+    "CountRange",
+    "Formula",
+    "FractalviewError",
+    "Palette",
+    "Scene",
+    "Skew",
+    "View",
+    "counts",
+    "export",
+    "read_scene",
+    "render",
+]
+
+_turn = threading.Lock()
+_processors = functools.cache(Processors)
+
+
+def render(
+    scene: Scene, size: tuple[int, int], *, samples: int = 4, bits: int = 8, backend: str = "auto"
+) -> np.ndarray:
+    """Height x width x 3: red, green and blue in sRGB, as uint8 or uint16."""
+    if bits not in (8, 16):
+        raise FractalviewError(f"bits must be 8 or 16, not {bits}")
+    return _done(lambda renderer: _whole(renderer, scene, Size(*size), samples, bits, backend))
+
+
+def counts(scene: Scene, size: tuple[int, int], *, backend: str = "auto") -> np.ndarray:
+    """Height x width smooth counts, as float64; +inf where a pixel does not escape."""
+    return _done(lambda renderer: _whole(renderer, scene, Size(*size), 1, RAW, backend))
+
+
+def export(
+    scene: Scene,
+    path: Path | str,
+    size: tuple[int, int],
+    *,
+    samples: int = 4,
+    bits: int = 8,
+    dpi: float | None = None,
+    backend: str = "auto",
+) -> Scene:
+    """Returns the scene that the file carries, whose limit and colour range are resolved."""
+    return _done(lambda renderer: export_image(renderer, scene, Size(*size), path, backend, samples, bits, dpi)).scene
+
+
+def _done(task: Callable[[Renderer], Work[Result]]) -> Result:
+    with _turn:
+        return finish(task(Renderer(_processors())))
+
+
+def _whole(renderer: Renderer, scene: Scene, size: Size, samples: int, bits: int, backend: str) -> Work[np.ndarray]:
+    require_room(size, 8 if bits == RAW else 3 * bits // 8)
+    resolved = (yield from renderer.survey(scene, size, backend)).resolve(scene)
+    picture = np.empty(size[::-1]) if bits == RAW else np.empty((*size[::-1], 3), f"u{bits // 8}")
+    for rows in band_rows(LocalCrew(renderer, backend), size, 8):
+        pixels = (yield from Order(resolved, size, rows, samples, bits).fill(renderer, backend)).pixels
+        if bits == RAW:
+            picture[rows.start : rows.stop] = pixels
+        else:
+            for channel in range(3):  # far quicker than one copy of three reversed channels
+                picture[rows.start : rows.stop, :, channel] = pixels[..., 2 - channel]
+    return picture
