@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from fractalview import __version__
+from fractalview.cli.convert import convert
 from fractalview.cli.doctor import doctor
 from fractalview.cli.explore import explore
 from fractalview.cli.render import render
@@ -26,7 +27,7 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[explore, render, doctor], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands, commands=[explore, render, convert, doctor], context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(__version__, prog_name="fractalview")
 def main() -> None:

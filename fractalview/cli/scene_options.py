@@ -1,6 +1,7 @@
 """The options that describe a scene, shared by every command that takes one."""
 
 import functools
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
@@ -10,8 +11,11 @@ from typing import Any
 import click
 
 from fractalview.errors import SceneError
-from fractalview.formats import read_scene
-from fractalview.scene import FAMILIES, PALETTES, Scene, Skew
+from fractalview.formats.document import Document
+from fractalview.formats.entry import Entry
+from fractalview.formats.kinds import SUFFIXES
+from fractalview.formats.palettes import palette_named
+from fractalview.scene import FAMILIES, PALETTES, Palette, Scene, Skew
 from fractalview.scene.decimals import parse_decimal, parse_whole
 
 backend_option = click.option(
@@ -30,7 +34,17 @@ _OPTIONS = {
     "rotate": click.option("--rotate", type=float, metavar="DEGREES"),
     "flip": click.option("--flip/--no-flip", default=None, help="Make Im point down."),
     "skew": click.option("--skew", metavar="STRETCH,DEGREES", help="Stretch the plane along a direction."),
-    "palette": click.option("--palette", metavar="NAME|FILE", help=f"{', '.join(PALETTES)}, or that of a scene file."),
+    "palette": click.option(
+        "--palette", metavar="NAME|FILE", help=f"{', '.join(PALETTES)}, one that you saved, or that of a file."
+    ),
+    "entries": click.option(
+        "--entry",
+        "entries",
+        metavar="NAME",
+        multiple=True,
+        callback=lambda _context, _option, names: names or None,
+        help="Which one, in a file of many. Give two if FILE and --palette are both such files.",
+    ),
 }
 
 
@@ -45,21 +59,49 @@ def takes_scene(command: Callable[..., None]) -> Callable[..., None]:
     return functools.reduce(lambda function, option: option(function), reversed(_OPTIONS.values()), with_scene)
 
 
-def _scene(file: Path | None, iterations: str | None, palette: str | None, **given: Any) -> Scene:
-    scene = read_scene(file) if file else Scene()
+def tell(*warnings: str) -> None:
+    """All that was left out, as one warning."""
+    if any(warnings):
+        click.echo(" ".join(filter(None, ("Warning:", *warnings))), err=True)
+
+
+def _scene(file: Path | None, palette: str | None, entries: tuple[str, ...] | None, **given: Any) -> Scene:
+    unused = list(entries or ())
+    scene, scene_warning, palette_warning = Scene(), "", ""
+    if file:
+        document = Document.open(file)
+        scene, scene_warning = document.scene(_chosen(document, unused))
+    scene = _overridden(scene, bool(file), **given)
+    if palette is not None:
+        chosen, palette_warning = _palette(palette, unused)
+        scene = replace(scene, colouring=replace(scene.colouring, palette=chosen))
+    if unused:
+        raise SceneError(f"--entry {unused[0]!r} needs a .par or .ugr file to choose from")
+    tell(scene_warning, palette_warning)
+    return scene
+
+
+def _chosen(document: Document, unused: list[str]) -> Entry:
+    """A file of named entries takes the next --entry."""
+    return document.entry(unused.pop(0) if unused and document.entries[0].name else None)
+
+
+def _palette(name: str, unused: list[str]) -> tuple[Palette, str]:
+    if Path(name).suffix.lower() not in SUFFIXES and not (Path(name).suffix and os.path.lexists(name)):
+        return palette_named(name), ""
+    document = Document.open(name)
+    return document.palette(_chosen(document, unused))
+
+
+def _overridden(scene: Scene, from_file: bool, iterations: str | None, **given: Any) -> Scene:
     given = {name: _parsed(name, value) for name, value in given.items() if value is not None}
     formula = replace(scene.formula, **{name: given.pop(name) for name in ("name", "power", "julia") if name in given})
-    view = scene.view if file else formula.home
-    if not file and given.keys() & {"re", "im", "zoom"}:
+    view = scene.view if from_file else formula.home
+    if not from_file and given.keys() & {"re", "im", "zoom"}:
         view = replace(view, flip=False)  # a typed place lies in the plane as it is; only a home view may be flipped
     scene = replace(scene, formula=formula, view=replace(view, **given))
     if iterations is not None:
         scene = replace(scene, iterations=None if iterations == "auto" else parse_whole(iterations, "--iterations"))
-    if palette is not None:
-        if palette not in PALETTES and not Path(palette).suffix:
-            raise SceneError(f"there is no palette {palette!r}; choose from {', '.join(PALETTES)}")
-        chosen = PALETTES.get(palette) or read_scene(palette).colouring.palette
-        scene = replace(scene, colouring=replace(scene.colouring, palette=chosen))
     return scene
 
 

@@ -1,24 +1,23 @@
-"""The scene in a JPEG picture. A segment holds under 64 kB, so the text may run over several."""
+"""The parameters in a JPEG picture. A segment holds under 64 kB, so the text may run over several."""
 
 import struct
 from pathlib import Path
 
 from fractalview.errors import SceneError
-from fractalview.formats import fractal
-from fractalview.scene import Scene
 
-SIGNATURE = b"fractalview\0"  # begins each of our APP15 segments
+SIGNATURE = b"fractalview\0"  # begins each of our APP15 segments; other programs write comments
 
 
-def read(path: Path) -> Scene:
+def parameters(path: Path) -> list[bytes]:
     from PIL import JpegImagePlugin
 
-    try:
-        # Image.open would refuse a huge picture, whose pixels are not wanted here.
-        with JpegImagePlugin.JpegImageFile(path) as picture:
-            parts = [data.removeprefix(SIGNATURE) for _, data in picture.applist if data.startswith(SIGNATURE)]
-    except (SyntaxError, ValueError, struct.error) as failure:
-        raise SceneError("not a whole JPEG file") from failure
-    if not parts:
-        raise SceneError("this picture does not carry a fractalview scene")
-    return fractal.loads(b"".join(parts).decode(errors="replace"))
+    with path.open("rb") as file:
+        try:
+            # Image.open would refuse a huge picture, whose pixels are not wanted here.
+            segments = JpegImagePlugin.JpegImageFile(file).applist
+        except (SyntaxError, ValueError, OSError, struct.error) as failure:
+            raise SceneError("not a whole JPEG file") from failure
+    return [
+        b"".join(data.removeprefix(SIGNATURE) for _, data in segments if data.startswith(SIGNATURE)),
+        b"".join(data for marker, data in segments if marker == "COM").rstrip(b"\0"),
+    ]

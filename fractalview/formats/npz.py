@@ -1,11 +1,14 @@
 """Raw counts as a numpy archive of `smooth` and `scene`."""
 
 import zipfile
+import zlib
 from pathlib import Path
+from tokenize import TokenError
 from typing import TYPE_CHECKING, BinaryIO
 
 from fractalview.errors import SceneError
 from fractalview.formats import fractal
+from fractalview.formats.entry import MOST_BYTES
 from fractalview.scene import Scene
 
 if TYPE_CHECKING:
@@ -18,12 +21,13 @@ def write(file: BinaryIO, smooth: "np.ndarray", scene: Scene) -> None:
     np.savez(file, smooth=smooth, scene=np.array(fractal.dumps(scene)))
 
 
-def read(path: Path) -> Scene:
-    from numpy.lib.npyio import NpzFile
+def parameters(path: Path) -> list[bytes]:
+    from numpy.lib.format import read_array_header_1_0, read_magic
 
     try:
-        with NpzFile(path) as archive:  # type: ignore[arg-type]
-            text = str(archive["scene"])
-    except (KeyError, ValueError, zipfile.BadZipFile) as failure:
+        with zipfile.ZipFile(path) as archive, archive.open("scene.npy") as file:
+            read_magic(file)
+            letters = read_array_header_1_0(file)[2]
+            return [file.read(min(letters.itemsize, 4 * (MOST_BYTES + 1))).decode("utf-32-le").encode()]
+    except (KeyError, ValueError, EOFError, RuntimeError, TokenError, zlib.error, zipfile.BadZipFile) as failure:
         raise SceneError("this is not an archive that carries a fractalview scene") from failure
-    return fractal.loads(text)

@@ -1,17 +1,23 @@
-"""PNG pictures that carry their scene, in a text chunk ahead of the pixels."""
+"""The parameters in a PNG picture: a text chunk."""
 
 import struct
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from fractalview.errors import SceneError
 from fractalview.formats import fractal
+from fractalview.formats.entry import MOST_BYTES
 from fractalview.scene import Scene
 
 if TYPE_CHECKING:
     import numpy as np
 
 KEY = "fractalview"
+WANTED = (KEY.encode(), b"comment", b"metadata")  # Kalles Fraktaler and Fraktaler 3 use the second, XaoS the third
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+LONGEST_HEADER = 1024  # of a text chunk
 
 
 def write(file: BinaryIO, pixels: "np.ndarray", scene: Scene) -> None:
@@ -24,15 +30,44 @@ def write(file: BinaryIO, pixels: "np.ndarray", scene: Scene) -> None:
     picture.save(file, "PNG", pnginfo=text, compress_level=3)
 
 
-def read(path: Path) -> Scene:
-    from PIL import PngImagePlugin
+def parameters(path: Path) -> Iterator[bytes]:
+    """Pillow would decode the pixels to reach a chunk that follows them, so this steps over the chunks itself."""
+    others: dict[bytes, bytes] = {}
+    with path.open("rb") as file:
+        try:
+            for key, text in _texts(file):
+                if key == KEY.encode():
+                    yield text
+                others.setdefault(key, text)
+        except (struct.error, ValueError, IndexError, zlib.error) as failure:
+            if not others:
+                raise SceneError("not a whole PNG file") from failure
+    yield from others.values()
 
-    try:
-        # Image.open would refuse a huge picture, whose pixels are not wanted here.
-        with PngImagePlugin.PngImageFile(path) as picture:
-            text = picture.info.get(KEY)
-    except (SyntaxError, ValueError, struct.error) as failure:
-        raise SceneError("not a whole PNG file") from failure
-    if text is None:
-        raise SceneError("this picture does not carry a fractalview scene")
-    return fractal.loads(text)
+
+def _texts(file: BinaryIO) -> Iterator[tuple[bytes, bytes]]:
+    if file.read(len(SIGNATURE)) != SIGNATURE:
+        raise ValueError("no signature")
+    while True:
+        length, kind = struct.unpack(">I4s", file.read(8))
+        if kind == b"IEND":
+            return
+        end = file.tell() + length + 4
+        if kind in (b"tEXt", b"zTXt", b"iTXt"):
+            data = file.read(min(length, MOST_BYTES + LONGEST_HEADER))
+            key, _, rest = data.partition(b"\0")
+            if key.lower() in WANTED:
+                # A longer one goes on, to be refused for its size.
+                if len(data) <= MOST_BYTES and file.read(4) != zlib.crc32(kind + data).to_bytes(4):
+                    raise ValueError("wrong checksum")
+                yield key.lower(), _unpacked(kind, rest)
+        file.seek(end)
+
+
+def _unpacked(kind: bytes, body: bytes) -> bytes:
+    packed = kind == b"zTXt"
+    if kind == b"iTXt":
+        packed, (_language, _title, body) = bool(body[0]), body[2:].split(b"\0", 2)
+    elif packed:
+        body = body[1:]
+    return zlib.decompressobj().decompress(body, MOST_BYTES + 1) if packed else body

@@ -1,5 +1,6 @@
-"""Opening and saving whole locations: as files, through the clipboard, and by drag and drop."""
+"""Opening locations and palettes, and saving locations: as files, through the clipboard, and by drag and drop."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -7,15 +8,23 @@ from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, Signal
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from fractalview.atomic import replacing
 from fractalview.errors import FractalviewError, SceneError
-from fractalview.formats import READERS, fractal, read_scene
+from fractalview.formats import fractal, kinds
+from fractalview.formats.document import Document, save
+from fractalview.scene import Scene
 from fractalview.ui.actions import add_action
 from fractalview.ui.canvas import Canvas
-from fractalview.ui.dialogs import warn
+from fractalview.ui.dialogs import confirm, warn
 from fractalview.ui.exploration import Exploration
-from fractalview.ui.files.naming import ask_for_path
+from fractalview.ui.files.entry_chooser import choose_entry
 from fractalview.ui.memory import Memory
+
+OPENED = {
+    "Locations, saved pictures and palettes": kinds.SUFFIXES,
+    "Locations and saved pictures": kinds.LOCATION_SUFFIXES,
+    "Palettes": tuple(kinds.PALETTES),
+}
+SAVED = {f"{program} location (*{suffix})": suffix for suffix, (program, _) in kinds.WRITERS.items()}
 
 
 class Locations(QObject):
@@ -51,8 +60,9 @@ class Locations(QObject):
         return True
 
     def _choose_file(self) -> None:
-        kinds = f"Locations and saved pictures ({' '.join(f'*{suffix}' for suffix in READERS)});;All files (*)"
-        if name := QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()), kinds)[0]:
+        filters = [f"{title} ({' '.join(f'*{suffix}' for suffix in suffixes)})" for title, suffixes in OPENED.items()]
+        offer = ";;".join([*filters, "All files (*)"])
+        if name := QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()), offer)[0]:
             self._take(Path(name))
 
     def _paste(self) -> None:
@@ -63,34 +73,58 @@ class Locations(QObject):
             self.announced.emit("The clipboard holds no location.")
 
     def _take(self, source: Path | str) -> None:
-        """Open a file, or the text of one."""
+        """Open a file, or the text of one. A palette goes onto the scene on show."""
         try:
-            self._exploration.open(read_scene(source) if isinstance(source, Path) else fractal.loads(source))
+            document = Document.open(source) if isinstance(source, Path) else Document.parse(source)
+            if not (entry := document.entry() if len(document.entries) == 1 else choose_entry(document, self._window)):
+                return
+            if entry.scene:
+                scene, warning = document.scene(entry)
+                self._exploration.open(scene)
+            else:
+                palette, warning = document.palette(entry)
+                self._exploration.set_palette(palette)
         except SceneError as error:
-            warn(self._window, f"The location was not opened.\n\n{error}")
-        else:
-            if isinstance(source, Path):
-                self._memory.note_recent(source)
+            warn(self._window, f"Nothing was opened.\n\n{error}")
+            return
+        if isinstance(source, Path):
+            self._memory.note_recent(source)
+        if warning:
+            warn(self._window, f"It is open, but not all of it carries over.\n\n{warning}")
 
     def _copy(self) -> None:
-        QGuiApplication.clipboard().setText(self._text())
+        QGuiApplication.clipboard().setText(fractal.dumps(self._scene()))
         self.announced.emit("Copied the location as text.")
 
     def _save(self) -> None:
-        text, suggestion = self._text(), self._folder() / f"{self._exploration.scene.formula.name}.fractal"
-        if not (path := ask_for_path(self._window, "Save location", "Fractalview location", suggestion)):
+        scene = self._scene()
+        if not (path := self._ask_where(self._folder() / scene.formula.name)):
             return
         try:
-            with replacing(path) as file:
-                file.write(text.encode())
+            warning = save(path, scene)
         except FractalviewError as error:
             warn(self._window, f"The location was not saved.\n\n{error}")
-        else:
-            self.announced.emit(f"Saved {path}")
-            self._memory.note_recent(path)
+            return
+        self.announced.emit(f"Saved {path}")
+        self._memory.note_recent(path)
+        if warning:
+            warn(self._window, f"It is saved, but this format does not hold all of it.\n\n{warning}")
 
-    def _text(self) -> str:
-        return fractal.dumps(self._canvas.as_shown(self._exploration.scene))
+    def _ask_where(self, path: Path) -> Path | None:
+        """An extension that is typed picks the format. Otherwise, the kind that is chosen does."""
+        kind, options = "", QFileDialog.Option.DontConfirmOverwrite  # its question would be about the name as typed
+        while True:
+            name, kind = QFileDialog.getSaveFileName(
+                self._window, "Save location", str(path), ";;".join(SAVED), kind, options=options
+            )
+            if not name:
+                return None
+            path = Path(name if name.lower().endswith(tuple(kinds.WRITERS)) else name + SAVED.get(kind, ".fractal"))
+            if not os.path.lexists(path) or confirm(self._window, f"{path.name} already exists. Replace it?"):
+                return path
+
+    def _scene(self) -> Scene:
+        return self._canvas.as_shown(self._exploration.scene)
 
     def _folder(self) -> Path:
         return next((path.parent for path in self._memory.read().recent), Path.home())

@@ -1,0 +1,35 @@
+"""`fractalview convert`."""
+
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from fractalview.cli.scene_options import tell
+from fractalview.formats.document import Document, save
+from fractalview.formats.kinds import written_suffix
+from fractalview.progress import finish
+from fractalview.scene import Scene, Size
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.argument("out", type=click.Path(path_type=Path))
+@click.option("--entry", metavar="NAME", help="Which one, in a file of many.")
+def convert(file: Path, out: Path, entry: str | None) -> None:
+    """Write the location in FILE to OUT: a .fractal, a .kfr or an .f3.toml."""
+    foreign = written_suffix(out) != ".fractal"
+    document = Document.open(file)
+    scene, warning = document.scene(document.entry(entry))
+    if foreign and scene.iterations is None and not scene.formula.julia:
+        scene = replace(scene, iterations=_automatic_limit(scene))
+    tell(warning, save(out, scene))
+
+
+def _automatic_limit(scene: Scene) -> int | None:
+    """Other programs need the number."""
+    from fractalview.engine import Processors, Renderer
+
+    with closing(Processors()) as processors:
+        return finish(Renderer(processors).field(scene, Size(16, 9), "cpu")).scene.iterations

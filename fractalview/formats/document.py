@@ -1,0 +1,106 @@
+"""Opening and saving. Each gives a warning of what it left out, which is empty if that is nothing."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fractalview.atomic import replacing
+from fractalview.errors import SceneError
+from fractalview.formats import kinds
+from fractalview.formats.entry import Dropped, Entry, Source, plain
+from fractalview.scene import Colouring, Palette, Scene
+
+MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file, or pasted text, of one entry or many."""
+
+    entries: tuple[Entry, ...]
+    path: Path | None = None
+
+    @classmethod
+    def open(cls, path: Path | str) -> "Document":
+        with _blaming(str(path)):
+            return cls(_told_apart(kinds.entries_of_file(Path(path))), Path(path))
+
+    @classmethod
+    def parse(cls, text: str) -> "Document":
+        return cls(_told_apart(kinds.entries_of_text(Source.of(text.encode(errors="replace")))))
+
+    def entry(self, name: str | None = None) -> Entry:
+        """The one of that name, in any case. A document of one entry needs no name."""
+        if name is None and len(self.entries) == 1:
+            return self.entries[0]
+        for entry in self.entries:
+            if name and entry.name.casefold() == name.casefold():
+                return entry
+        names = _listed([entry.name for entry in self.entries], ", ")
+        with _blaming(self._label()):
+            if name is None:
+                raise SceneError(f"there are {len(self.entries)} entries; choose an --entry from {names}")
+            raise SceneError(f"there is no entry {plain(name)!r}" + (f"; choose from {names}" if names else ""))
+
+    def scene(self, entry: Entry) -> tuple[Scene, str]:
+        """A palette by itself is shown on the home view."""
+        if not entry.scene:
+            palette, warning = self.palette(entry)
+            return Scene(colouring=Colouring(palette)), warning
+        dropped: Dropped = []
+        with _blaming(self._label(entry.name)):
+            return entry.scene(dropped), _warning(self._label(entry.name), dropped)
+
+    def palette(self, entry: Entry) -> tuple[Palette, str]:
+        dropped: Dropped = []
+        with _blaming(self._label(entry.name)):
+            if not entry.palette:
+                raise SceneError("it holds no palette")
+            return entry.palette(dropped), _warning(self._label(entry.name), dropped)
+
+    def _label(self, name: str = "") -> str:
+        return ", ".join(part for part in (str(self.path or ""), name and f"entry {name}") if part)
+
+
+def save(path: Path | str, scene: Scene) -> str:
+    _, dumps = kinds.WRITERS[kinds.written_suffix(Path(path))]
+    dropped: Dropped = []
+    with _blaming(str(path)):
+        text = dumps(scene, dropped)
+    with replacing(Path(path)) as file:
+        file.write(text.encode())
+    return _warning(str(path), dropped)
+
+
+@contextmanager
+def _blaming(label: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as failure:
+        raise SceneError(f"{label}: {failure.strerror or failure}") from failure
+    except SceneError as failure:
+        raise SceneError(f"{label}: {failure}" if label else str(failure)) from failure
+
+
+def _told_apart(entries: list[Entry]) -> tuple[Entry, ...]:
+    """A name that comes again is numbered."""
+    seen: Counter[str] = Counter()
+
+    def numbered(entry: Entry) -> Entry:
+        seen[key := entry.name.casefold()] += 1
+        return entry if seen[key] == 1 else replace(entry, name=f"{entry.name} ({seen[key]})")
+
+    return tuple(map(numbered, entries))
+
+
+def _warning(label: str, dropped: Dropped) -> str:
+    if not dropped:
+        return ""
+    return f"Left out{label and f' of {label}'}: {_listed(list(dict.fromkeys(dropped)), '; ')}."
+
+
+def _listed(names: list[str], separator: str) -> str:
+    more = f" and {len(names) - MOST_LISTED} more" if len(names) > MOST_LISTED else ""
+    return separator.join(names[:MOST_LISTED]) + more

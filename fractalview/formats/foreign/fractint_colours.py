@@ -1,0 +1,118 @@
+"""Fractint's colours: .map files, and the table and its spacing in a .par entry."""
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from fractalview.errors import SceneError
+from fractalview.formats.entry import Dropped, Entry, Source, plain
+from fractalview.formats.foreign.fields import Fields
+from fractalview.formats.foreign.gradients import Colour, blend, count_lead, hex_of, palette_of, spaced
+from fractalview.scene import Colouring, CountRange, Palette, Scene
+from fractalview.scene.colouring import TURNS_A_UNIT
+from fractalview.scene.palette import parse_colour
+
+ENTRIES = 256
+CYCLE = ENTRIES - 1  # counts go round all entries but the first
+MOST_MAP_ENTRIES = 4096
+UNSET = (40, 40, 40)
+DIGITS = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_`abcdefghijklmnopqrstuvwxyz"
+LOGMAPS = {"y": 1, "n": 0, "o": -1}  # yes, no and old
+
+_CODE = re.compile(rf"(?:<([0-9]{{1,3}})>)?(?:([{DIGITS}]{{3}})|(#[0-9a-fA-F]{{6}}))")
+
+
+def entries(source: Source) -> list[Entry]:
+    return [Entry(palette=lambda _: palette_of(source.name, _map(source.text)))]
+
+
+def _map(text: str) -> list[Colour]:
+    """Words may come before the colours, after them, and after the third number of a line."""
+    table: list[Colour] = []
+    for line in re.finditer(r"(?m)^[ \t]*+([-+.0-9].*)", text):
+        if match := re.match(r"([0-9]{1,9})\s+([0-9]{1,9})\s+([0-9]{1,9})(?![.,]?[0-9])", line[1]):
+            table.append([int(level) % 256 for level in match.groups()])
+        elif len(table) < ENTRIES:
+            raise SceneError(f"colour {len(table) + 1} must be three whole numbers, not {plain(line[1])!r}")
+        if len(table) > MOST_MAP_ENTRIES:
+            raise SceneError(f"a map has at most {MOST_MAP_ENTRIES} colours")
+    if not table:
+        raise SceneError("there is no line of red, green and blue")
+    return table
+
+
+def table_of(fields: Fields, folder: Path | None, dropped: Dropped) -> list[Colour]:
+    """All 256 entries, or none."""
+    code = fields.get("colors") or ("@" + fields["map"] if fields.get("map") else "")
+    table = _map_beside(code[1:], folder, dropped) if code.startswith("@") else _decoded(code)
+    return table and [*table, *[UNSET] * ENTRIES][:ENTRIES]
+
+
+def _map_beside(name: str, folder: Path | None, dropped: Dropped) -> list[Colour]:
+    """Only a .map in the same folder is opened, wherever the name points."""
+    wanted = re.split(r"[/\\]", name)[-1].lower().removesuffix(".map") + ".map"
+    with suppress(OSError, SceneError):
+        for path in folder.iterdir() if folder else ():
+            if path.name.lower() == wanted and path.is_file():
+                return _map(Source.read(path).text)
+    dropped.append(f"the colours of {plain(wanted)}, which cannot be read from the same folder")
+    return []
+
+
+def _decoded(code: str) -> list[Colour]:
+    """Three digits of six bits make a colour, and <n> puts n blends between two."""
+    table: list[Colour] = []
+    start = 0
+    while start < len(code):
+        match = _CODE.match(code, start)
+        if not match or (match[1] and not table):
+            raise SceneError(f"colors cannot be read from {plain(code[start : start + 12])!r} on")
+        colour = [4 * v + v // 16 for v in map(DIGITS.index, match[2])] if match[2] else parse_colour(match[3])
+        steps, start = int(match[1] or 0) + 1, match.end()
+        table += [*(blend(table[-1], colour, step / steps) for step in range(1, steps)), colour]
+        if len(table) > ENTRIES:
+            raise SceneError(f"colors has more than {ENTRIES} colours")
+    return table
+
+
+def cycle_of(name: str, table: list[Colour]) -> Palette:
+    return palette_of(name, table[1:])
+
+
+def colouring(fields: Fields, name: str, folder: Path | None, scene: Scene, dropped: Dropped) -> Colouring:
+    inside = fields.get("inside", "1")
+    if not (numbered := re.fullmatch("[0-9]{1,3}", inside)):
+        dropped.append(f"inside={plain(inside)}")
+    if not (table := table_of(fields, folder, dropped)):
+        return Colouring()
+    # Fractint counts from z = c, and in whole steps: a band's colour belongs at its middle.
+    lead = count_lead(math.sqrt(fields.real("bailout", 4, lowest="0")), scene.formula.power) - 0.5
+    logmap = fields.get("logmap", "no")[:1].lower()
+    flag = LOGMAPS[logmap] if logmap in LOGMAPS else int(fields.real("logmap"))
+    look = _spacing(cycle_of(name, table), flag, scene.iterations or 0, lead, dropped)
+    return replace(look, interior=hex_of(table[int(inside) % ENTRIES if numbered else 0]))
+
+
+def _spacing(palette: Palette, logmap: int, limit: int, lead: float, dropped: Dropped) -> Colouring:
+    """A logmap fits the counts from its size up to the limit into one cycle: by their root if it is below -1.
+
+    Where that would pass over entries, the counts take one each.
+    """
+    lowest = min(abs(logmap), limit - 1) if abs(logmap) > 1 else 0
+    span, origin, steps = max(limit - lowest, 2), lowest - lead, CYCLE - bool(lowest)
+    if logmap == -1:
+        return spaced(palette, "logarithm", origin, 1 / math.log2(span), -0.5 / CYCLE, dropped)
+    if not logmap or span <= steps:
+        return spaced(palette, "linear", origin + (not lowest), 1 / CYCLE, 0, dropped)
+    if logmap < 0:
+        if steps**2 / span > 16:
+            dropped.append("the even start of the logmap")
+        return spaced(palette, "square-root", origin, steps / math.sqrt(span) / CYCLE, -0.5 / CYCLE, dropped)
+    rate, knee = steps / math.log(span), float(span)
+    for _ in range(60):
+        knee = rate * math.log(knee)
+    turns = rate * math.log(2) / CYCLE  # for each doubling past the knee
+    counts = CountRange(origin + knee, knee, ((origin, -knee / CYCLE / turns),))
+    return Colouring(palette, turns / TURNS_A_UNIT, (knee - 0.5) / CYCLE, counts=counts)

@@ -1,0 +1,169 @@
+"""Kalles Fraktaler's .kfr locations, and its .kfp palettes, which have the same form."""
+
+import cmath
+import math
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from decimal import Decimal
+from functools import partial
+
+from fractalview.errors import SceneError
+from fractalview.formats.entry import Dropped, Entry, Source, lacking, plain
+from fractalview.formats.foreign import kalles_colours
+from fractalview.formats.foreign.fields import Fields, bounded
+from fractalview.formats.foreign.frames import doublings_of, framed, skew_of
+from fractalview.formats.foreign.limits import stated_limit
+from fractalview.formats.foreign.steps import MOST_PARTS, flags_of, folded, folds_of, with_steps
+from fractalview.scene import Formula, Scene, View
+from fractalview.scene.decimals import digits, parse_whole
+
+# By FractalType, with the powers at which it is our formula: the cubic Mandelbar is -conj(z)^3 + c.
+TYPES = {
+    0: ("mandelbrot", range(2, 17)),
+    1: ("burning-ship", range(2, 6)),
+    3: ("celtic", (2,)),
+    4: ("tricorn", (2, 4, 5)),
+    7: ("perpendicular-ship", (2,)),
+}
+TITLES = (
+    *("Mandelbrot", "Burning Ship", "Buffalo", "Celtic", "Mandelbar", "Mandelbar Celtic"),
+    *(f"Perpendicular {name}" for name in ("Mandelbrot", "Burning Ship", "Celtic", "Buffalo")),
+)
+PLACE = ("Re", "Im", "Zoom")
+EXACT = digits(700)  # enough for the difference of any two floats, as they are printed
+VERSION = 2150500
+
+
+def entries(source: Source) -> list[Entry]:
+    fields = _fields(source.text)
+    if not fields.keys() & {*PLACE, "FractalType", "Colors"}:
+        raise SceneError("the lines Re, Im and Zoom are missing")
+    palette = partial(kalles_colours.palette, fields, source.name) if fields.get("Colors") else None
+    return [Entry(partial(_scene, fields, source.name), palette)]
+
+
+def palette_entries(source: Source) -> list[Entry]:
+    return [Entry(palette=partial(kalles_colours.palette_alone, _fields(source.text), source.name))]
+
+
+def _fields(text: str) -> Fields:
+    fields = Fields()
+    for line in re.finditer(r"(?m)^[ \t]*+(\w++)[ \t]*+:(.*)", text):
+        fields.setdefault(line[1], line[2].strip())
+    return fields
+
+
+def _scene(fields: Fields, name: str, dropped: Dropped) -> Scene:
+    if fields.decimal("SeedR") or fields.decimal("SeedI"):
+        raise lacking("a starting z other than 0 (SeedR, SeedI)")
+    if fields.whole("ExponentialMap"):
+        raise lacking("the exponential map as a view")
+    placed = any(key in fields for key in PLACE)  # the files of KF's formulas have no place
+    scene = Scene(_view(fields) if placed else View())
+    scene = (
+        _with_hybrid(scene, fields) if fields.whole("UseHybridFormula") else replace(scene, formula=_formula(fields))
+    )
+    if (fields.decimal("real", 1), fields.decimal("imag", 1), fields.whole("BailoutNormPreset", 1)) != (1, 1, 1):
+        dropped.append("the shape of the escape test")
+    return Scene(
+        scene.view if placed else scene.formula.home,
+        scene.formula,
+        fields.whole("Iterations") if "Iterations" in fields else None,
+        kalles_colours.colouring(fields, name, scene.formula.power, dropped),
+    )
+
+
+def _view(fields: Fields) -> View:
+    for key in PLACE:
+        if not fields.get(key):
+            raise SceneError(f"{key} is missing")
+    re, im, zoom = map(fields.decimal, PLACE)
+    if "RotateAngle" not in fields and (fields.decimal("Rotate") or fields.decimal("Ratio", 360) != 360):
+        turn = cmath.rect(1, -fields.real("Rotate"))  # up to version 2.14, in radians
+        return framed(re, im, zoom, turn * 360 / fields.real("Ratio", 360, lowest="1e-9"), turn * -1j)
+    # KF turns the offset and then stretches it, with Im down.
+    angle, along = (bounded(fields.get(key) or "0", key) for key in ("RotateAngle", "StretchAngle"))
+    skew = skew_of(fields.decimal("StretchAmount"), float(EXACT.subtract(angle, along)), "StretchAmount")
+    flip = not fields.whole("ImagPointsUp")
+    return View(re, im, zoom, float(angle) if flip else 0.0 - float(angle), flip, skew)
+
+
+def _formula(fields: Fields) -> Formula:
+    kind, power = fields.whole("FractalType"), fields.whole("Power", 2)
+    if kind not in TYPES or power not in TYPES[kind][1]:
+        raise lacking(_formula_title(fields))
+    return Formula(TYPES[kind][0], power)
+
+
+def _formula_title(fields: Fields) -> str:
+    kind = fields.whole("FractalType")
+    title = f"{TITLES[kind]} formula" if 0 <= kind < len(TITLES) else f"formula number {kind}"
+    return f"Kalles Fraktaler's {title} of power {fields.whole('Power', 2)}"
+
+
+def _with_hybrid(scene: Scene, fields: Fields) -> Scene:
+    text = fields.get("HybridFormula", "")
+    name = f"the hybrid formula {plain(text)}"
+    if fields.whole("FractalType") not in TYPES:  # KF's own files restate the type as a hybrid
+        name = f"{_formula_title(fields)}, or {name}"
+    if text.count("|") + text.count("/") > MOST_PARTS:
+        raise lacking(name)
+    return with_steps(scene, [_stanza(stanza) for stanza in text.split("/")[1:]], name)
+
+
+def _stanza(text: str) -> Callable[[complex], complex]:
+    """A count of repeats, and lines. Each line adds, subtracts or multiplies two operators."""
+    lines = []
+    for line in text.split("|")[1:]:
+        if len(parts := line.split(";")) != 3:
+            raise SceneError("a line of HybridFormula must have three parts")
+        lines.append((_operator(parts[0]), _operator(parts[1]), parse_whole(parts[2], "HybridFormula")))
+
+    def step(z: complex) -> complex:
+        for first, second, mode in lines:
+            a, b = first(z), second(z)
+            z = {1: a - b, 2: a * b}.get(mode, a + b)
+        return z
+
+    return step
+
+
+def _operator(text: str) -> Callable[[complex], complex]:
+    if len(parts := text.split(",")) != 7:
+        raise SceneError("an operator of HybridFormula must have seven numbers")
+    *flags, power, re, im = (float(bounded(part, "HybridFormula")) for part in parts)
+    folds = folds_of(*map(bool, flags))
+    return lambda z: complex(re, im) * folded(z, folds) ** math.trunc(power)
+
+
+def dumps(scene: Scene, dropped: Dropped) -> str:
+    view = scene.view
+    if scene.formula.julia:
+        raise SceneError("Kalles Fraktaler has no Julia sets")
+    angle = Decimal(repr(view.rotate if view.flip else 0.0 - view.rotate))
+    doublings = doublings_of(view.skew)
+    fields = {
+        "Re": view.re,
+        "Im": view.im,
+        "Zoom": f"{view.zoom:E}".replace("+", ""),
+        "Iterations": stated_limit(scene, dropped),
+        **_formula_fields(scene.formula),
+        "RotateAngle": angle,
+        "StretchAngle": EXACT.subtract(angle, Decimal(repr(view.skew.degrees))) if doublings else 0,
+        "StretchAmount": doublings,
+        "ImagPointsUp": int(not view.flip),
+        **kalles_colours.fields_of(scene, dropped),
+        "Version": VERSION,
+    }
+    return "".join(f"{key}: {value}\r\n" for key, value in fields.items())
+
+
+def _formula_fields(formula: Formula) -> dict[str, object]:
+    for kind, (name, powers) in TYPES.items():
+        if name == formula.name and formula.power in powers:
+            return {"FractalType": kind, "Power": formula.power}
+    lines = [(formula.family.before, formula.power), *[(formula.family.after, 1)] * any(formula.family.after)]
+    operators = (",".join(str(int(part)) for part in (*flags_of(folds), power, 1, 0)) for folds, power in lines)
+    hybrid = "0/1|" + "|".join(f"{operator};0,0,0,0,0,0,0;0" for operator in operators)
+    return {"FractalType": 0, "Power": formula.power, "UseHybridFormula": 1, "HybridFormula": hybrid}
