@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote_to_bytes
 import platformdirs
 
 from fractalview.formats import fractal, stored
-from fractalview.scene import Scene
+from fractalview.scene import Colouring, Scene
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Settings:
     geometry: bytes = b""
     layout: bytes = b""
     recent: tuple[Path, ...] = ()  # newest first
+    lock_range: bool = False
+    own: Colouring = field(default_factory=Colouring)  # as the user set it, whatever came with the scene
 
 
 def user_folder() -> Path:
@@ -36,16 +38,20 @@ def update(path: Path, change: Callable[[Settings], Settings]) -> None:
     settings = change(read(path))
     table = {
         "hold_limit": settings.hold_limit,
+        "lock_range": settings.lock_range,
         "geometry": b64encode(settings.geometry).decode(),
         "layout": b64encode(settings.layout).decode(),
         "recent": [quote(os.fsencode(recent), safe="/\\: ") for recent in settings.recent],  # not always Unicode
         "scene": fractal.dumps(settings.scene),
+        "own": fractal.dumps(Scene(colouring=settings.own)),
     }
     stored.write(path, table)
 
 
 def _parse(table: dict[str, Any]) -> Settings:
-    scene, geometry, layout = (stored.field(table, key, str) for key in ("scene", "geometry", "layout"))
+    table = {"lock_range": False, "own": fractal.dumps(Scene())} | table
+    scene, own, geometry, layout = (stored.field(table, key, str) for key in ("scene", "own", "geometry", "layout"))
     recent = tuple(Path(os.fsdecode(unquote_to_bytes(str(name)))) for name in stored.field(table, "recent", list))
-    hold_limit = stored.field(table, "hold_limit", bool)
-    return Settings(fractal.loads(scene), hold_limit, b64decode(geometry), b64decode(layout), recent)
+    hold_limit, lock_range = (stored.field(table, key, bool) for key in ("hold_limit", "lock_range"))
+    window = b64decode(geometry), b64decode(layout)
+    return Settings(fractal.loads(scene), hold_limit, *window, recent, lock_range, fractal.loads(own).colouring)

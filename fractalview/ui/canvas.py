@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Generator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -73,8 +74,22 @@ class Canvas(QWidget):
         return max(PROMPT_MS, round(self.pixel_size.pixels * STRETCH_MS_A_PIXEL))
 
     def as_shown(self, scene: Scene) -> Scene:
-        """With the limit and colour range that the screen has, if it shows that scene."""
-        return self.picture.frame.scene if self.picture and self.picture.request.scene == scene else scene
+        """With the limit and colour range that the screen has, if it shows that scene in whatever colours."""
+        if not self.picture:
+            return scene
+        asked, shown = self.picture.request.scene, self.picture.frame.scene
+        if replace(asked, colouring=scene.colouring) != scene or asked.colouring.counts != scene.colouring.counts:
+            return scene
+        return replace(shown, colouring=replace(scene.colouring, counts=shown.colouring.counts))
+
+    def snapshot(self) -> QImage:
+        """The picture on show, without what is drawn over it."""
+        image = QImage(*self.pixel_size, QImage.Format.Format_RGB32)
+        image.fill(BACKDROP)
+        if self.picture and self.request:
+            with QPainter(image) as painter:
+                self.picture.draw(painter, self.request)
+        return image
 
     def offset_at(self, position: QPointF) -> complex:
         return offset_at(position * self.devicePixelRatioF(), self.pixel_size)

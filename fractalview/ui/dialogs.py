@@ -1,9 +1,11 @@
 """Questions and warnings. They quote names and errors, so their text is always plain."""
 
+from collections.abc import Callable
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QColorDialog, QMessageBox, QWidget
 
 Button = QMessageBox.StandardButton
 
@@ -14,6 +16,15 @@ def confirm(parent: QWidget, question: str) -> bool:
 
 def warn(parent: QWidget, text: str) -> None:
     _tell(parent, QMessageBox.Icon.Warning, text, Button.Ok)
+
+
+def pick_colour(parent: QWidget, title: str, colour: str, use: Callable[[str], None]) -> None:
+    """It uses each colour that is tried, and the first again if the choice is cancelled."""
+    dialog = QColorDialog(QColor(colour), parent)
+    dialog.setWindowTitle(title)
+    dialog.currentColorChanged.connect(lambda tried: use(tried.name()))
+    use(dialog.currentColor().name() if dialog.exec() else colour)
+    dialog.deleteLater()
 
 
 def plain_tip(text: str) -> str:

@@ -1,4 +1,4 @@
-"""What the window keeps in the user's folder: bookmarks, recent files, and the last view and layout."""
+"""What the window keeps in the user's folder: bookmarks, palettes, recent files, and the last view and layout."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,6 +7,7 @@ from pathlib import Path
 from fractalview.errors import FractalviewError
 from fractalview.formats import settings
 from fractalview.formats.bookmarks import Bookmarks
+from fractalview.formats.palettes import SavedPalettes
 from fractalview.formats.settings import Settings
 
 MOST_RECENT = 10
@@ -17,6 +18,7 @@ class Memory:
 
     def __init__(self, folder: Path, report: Callable[[str], None]) -> None:
         self.bookmarks = Bookmarks(folder / "bookmarks")
+        self.palettes = SavedPalettes(folder)
         self.report = report
         self._path = folder / "settings.toml"
 

@@ -13,16 +13,20 @@ from fractalview.scene import Scene
 from fractalview.ui.actions import add_action
 from fractalview.ui.backend_choice import BackendChoice
 from fractalview.ui.canvas import Canvas
+from fractalview.ui.colour.chooser import PaletteChooser
+from fractalview.ui.colour.cycling import Cycling
+from fractalview.ui.colour.panel import ColourPanel
+from fractalview.ui.colour.range_lock import RangeLock
+from fractalview.ui.colour.shelf import Shelf
 from fractalview.ui.controls.backend_switch import BackendSwitch
 from fractalview.ui.controls.finding import FindingControls, HistoryControls
 from fractalview.ui.controls.formula import FormulaControls
 from fractalview.ui.controls.limit import LimitControls
 from fractalview.ui.controls.orientation import OrientationControls
-from fractalview.ui.controls.palette import PaletteChooser
 from fractalview.ui.controls.toolbar import Toolbar
 from fractalview.ui.exploration import Exploration
+from fractalview.ui.export.commands import Exports
 from fractalview.ui.files.locations import Locations
-from fractalview.ui.files.saving import Saving
 from fractalview.ui.job import Job
 from fractalview.ui.memory import Memory
 from fractalview.ui.menus import Menus, ShortcutSheet, add_menus
@@ -40,7 +44,7 @@ from fractalview.ui.status_bar import STOPPED, StatusBar
 from fractalview.ui.wording import formula_text, seed_text
 from fractalview.ui.worker import Worker
 
-FIRST_SIZE = QSize(1240, 800)
+FIRST_SIZE = QSize(1280, 800)
 Align = Qt.AlignmentFlag
 
 
@@ -54,11 +58,17 @@ class Window(QMainWindow):
         self.status = StatusBar(canvas, self.backends)
         self.memory = Memory(folder, self.status.announce)
         last = self.memory.read()
-        self.exploration = Exploration(scene, hold_limit) if scene else Exploration(last.scene, last.hold_limit)
+        self.exploration = Exploration(
+            *((scene, hold_limit, False) if scene else (last.scene, last.hold_limit, last.lock_range)), last.own
+        )
+        self.shelf = Shelf(self.memory.palettes, self.exploration, self.status.announce)
+        self.cycling = Cycling(self.exploration, canvas)
+        self.range_lock = RangeLock(self.exploration, canvas)
+        self.status.insertPermanentWidget(1, self.range_lock.notice)
         self.pilot = Pilot(canvas, self.exploration)
         self.mouse = Mouse(canvas, self.exploration, self.pilot)
         self.keyboard = Keyboard(canvas, self.mouse, self.pilot)
-        self.saving = Saving(canvas, worker, self)
+        self.exports = Exports(canvas, worker, self.status)
         self.locations = Locations(self.exploration, canvas, self.memory, self)
         self._add_overlays(worker)
         self._add_toolbar(worker)
@@ -74,7 +84,7 @@ class Window(QMainWindow):
         self._show_scene()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self.saving.may_abandon())
+        event.setAccepted(self.exports.may_abandon())
         if event.isAccepted() and not self.backends.refusal:
             self.pilot.stop()
             self.docks.leave_full_screen()
@@ -83,7 +93,8 @@ class Window(QMainWindow):
 
     def _with_this_window(self, settings: Settings) -> Settings:
         geometry, layout = (bytes(saved.data()) for saved in (self.saveGeometry(), self.saveState()))
-        return Settings(self.exploration.scene, self.exploration.hold_limit, geometry, layout, settings.recent)
+        now = self.exploration
+        return Settings(now.scene, now.hold_limit, geometry, layout, settings.recent, now.lock_range, now.own)
 
     def _add_overlays(self, worker: Worker) -> None:
         canvas, exploration = self.canvas, self.exploration
@@ -110,8 +121,8 @@ class Window(QMainWindow):
         toolbar.addSeparator()
         self.limit = LimitControls(toolbar, exploration, canvas)
         toolbar.addSeparator()
-        self.palettes = PaletteChooser(exploration, canvas)
-        toolbar.add_field(self.palettes, "Palette", "Palette (C for the next)")
+        self.palettes = PaletteChooser(self.shelf)
+        toolbar.add_field(self.palettes, "Palette", "Palette (C for the next, Shift+C for the one before)")
         toolbar.addSeparator()
         self.orientation = OrientationControls(toolbar, exploration, canvas, worker)
         self.addToolBar(toolbar)
@@ -126,18 +137,27 @@ class Window(QMainWindow):
         self.docks = Docks(self, toolbar)
         self.docks.add(self.places, "Places", "Ctrl+B", Side.LeftDockWidgetArea, "Gallery and bookmarks").show()
         self.docks.add(self.location, "Location", "Ctrl+L", Side.RightDockWidgetArea, "Centre and zoom as text")
+        self.colour = ColourPanel(self.exploration, self.canvas, self.shelf, self.cycling, self.range_lock)
+        self.docks.add(self.colour, "Colour", "Ctrl+K", Side.RightDockWidgetArea, "Palette, range and effects")
 
     def _add_menus(self) -> None:
         action = partial(add_action, self.canvas)
         menus: Menus = {
             "File": [
-                [*self.locations.file_actions, action("Save picture…", ["Ctrl+E"], self.saving.save_as)],
+                self.locations.file_actions,
+                self.exports.actions,
                 [*self.locations.clipboard_actions, action("Add bookmark…", ["Ctrl+D"], self.places.bookmarks.add)],
                 [action("Quit", ["Ctrl+Q", "Ctrl+W"], self.close)],
             ],
             "Go": [self.history.actions, self.finding.actions, self.keyboard.actions],
             "Picture": [
-                [self.formula.julia, self.palettes.next, self.switch.toggle],
+                [self.formula.julia, self.switch.toggle],
+                [
+                    action("Next palette", ["C"], lambda: self.shelf.step(1)),
+                    action("Previous palette", ["Shift+C"], lambda: self.shelf.step(-1)),
+                    self.cycling.action,
+                    self.range_lock.action,
+                ],
                 self.limit.actions,
                 self.orientation.actions,
                 [action("Stop", ["Esc"], self._stop), action("Redraw", ["F5"], self.canvas.redraw)],
@@ -150,6 +170,7 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         self.exploration.changed.connect(self._show_scene)
+        self.exploration.cycled.connect(self._draw_scene)
         self.backends.changed.connect(self._on_backends_changed)
         self.canvas.job.drafted.connect(self.backends.notice_fallback)
         # The probe waits for the first picture, unless that is slow enough to be worth a GPU.
@@ -159,7 +180,6 @@ class Window(QMainWindow):
         self.location.done.connect(self.canvas.setFocus)
         for job, title, stoppable in (
             (self.backends.job, "Looking for a GPU", False),
-            (self.saving.job, "Saving", True),
             (self.finder.job, "Finding a minibrot", True),
             (self.orientation.unskewing, "Unskewing", True),
             (self.canvas.job, "", True),
@@ -167,9 +187,9 @@ class Window(QMainWindow):
             (self.preview.canvas.job, "Julia preview", True),
         ):
             self.activity.watch(job, title, stoppable)
-            if job not in (self.canvas.job, self.saving.job):  # which report in their own ways
+            if job is not self.canvas.job:  # which reports in its own way
                 job.failed.connect(self.status.announce)
-        messages = (self.saving.announced, self.locations.announced, self.places.bookmarks.announced)
+        messages = (self.locations.announced, self.places.bookmarks.announced)
         for signal in (*messages, self.limit.box.rejected, self.finder.refused):
             signal.connect(self.status.announce)
 
@@ -178,19 +198,25 @@ class Window(QMainWindow):
         seed = f" at {seed_text(scene.formula)}" if scene.formula.julia else ""
         self.setWindowTitle(f"{formula_text(scene.formula)}{seed} - Fractalview")
         self.places.gallery.deselect_unless_at(self.pilot.destination)
+        self._draw_scene()
+
+    def _draw_scene(self) -> None:
         if self.backends.ready:
-            self.canvas.show_scene(scene, self.backends.backend, self.mouse.pointer)
+            self.canvas.show_scene(self.exploration.scene, self.backends.backend, self.mouse.pointer)
 
     def _visit(self, scene: Scene) -> None:
         self.pilot.fly_to_scene(scene)
         self.canvas.setFocus()
 
     def _stop(self) -> None:
-        """Esc ends one thing at a time: a movement, then work, then the minibrot's card, then full screen."""
+        """Esc ends one thing at a time, in this order: a movement, cycling, work, the minibrot's card, full screen."""
         moving = self.pilot.moving or self.mouse.held
         self.mouse.let_go()
         self.pilot.stop()
         if moving and self.canvas.following:
+            return
+        if self.cycling.action.isChecked():
+            self.cycling.action.setChecked(False)
             return
         if self.canvas.smoothing:
             self.canvas.job.cancel()
@@ -205,7 +231,7 @@ class Window(QMainWindow):
         canvas = self.canvas
         if job is canvas.job and canvas.picture and not canvas.following:
             # The picture stays, so the location must be the picture's.
-            self.exploration.open(canvas.picture.request.scene)
+            self.exploration.return_to(canvas.picture.request.scene)
         job.cancel()
         self.status.announce(STOPPED if job is canvas.job else "Stopped.")
 

@@ -4,11 +4,21 @@ from decimal import Decimal
 
 from fractalview.scene import Formula
 
+TIME_UNITS = ((86400, "days"), (3600, "hours"), (60, "min"), (1, "s"))
+
 
 def zoom_text(zoom: Decimal) -> str:
     if zoom >= 100_000:
         return f"{zoom:.2e}".replace("+", "")
     return f"{zoom:,.0f}" if zoom >= 100 else f"{float(zoom):.3g}"
+
+
+def duration_text(seconds: float) -> str:
+    """As roughly as an estimate deserves."""
+    if seconds < 1:
+        return "under a second"
+    unit, name = next(pair for pair in TIME_UNITS if seconds >= 2 * pair[0] or pair[0] == 1)
+    return f"about {float(f'{seconds / unit:.2g}'):,.0f} {name}"
 
 
 def seed_text(formula: Formula) -> str:

@@ -21,3 +21,8 @@ def test_a_files_own_palette_stays_among_the_choices(open_window):
         user.press(Qt.Key.Key_C)
         seen.append(user.scene.colouring.palette)
     assert seen == [*PALETTES.values(), own]
+
+
+def test_shift_steps_back_and_round(user):
+    user.press(Qt.Key.Key_C, Qt.KeyboardModifier.ShiftModifier)
+    assert user.scene.colouring.palette == list(PALETTES.values())[-1]

@@ -1,19 +1,16 @@
 """Single pans and zooms, each waited for."""
 
 import random
-import statistics
 import sys
-import time
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import partial
 
 import click
-from PySide6.QtCore import QEventLoop
 
 from fractalview.scene import Scene, View
 from fractalview.ui.application import start_qt
-from fractalview.ui.benchmark.stage import backend_option, open_window, wait_until_idle
-from fractalview.ui.window import Window
+from fractalview.ui.benchmark.stage import backend_option, open_window, spread_text, time_frame, wait_until_idle
 
 PLACES = {
     "home view": Scene().view,
@@ -38,17 +35,11 @@ def frames(backend: str, size: tuple[int, int], iterations: int, count: int) -> 
         for name, place in PLACES.items():
             views = list(_wander(place, WARM_UP_FRAMES + count))
             for view in views[:WARM_UP_FRAMES]:
-                _time_frame(window, view)
+                time_frame(window, partial(window.exploration.move_to, view))
             wait_until_idle(window)
             before = _device_allocations()
-            times = [_time_frame(window, view) for view in views[WARM_UP_FRAMES:]]
-            painted, engine = zip(*times, strict=True)
-            click.echo(
-                f"{name}: median {statistics.median(painted):.1f} ms, "
-                f"95th percentile {statistics.quantiles(painted, n=20)[-1]:.1f} ms "
-                f"(in the engine: median {statistics.median(engine):.1f} ms); "
-                f"{_device_allocations() - before} device allocations"
-            )
+            times = [time_frame(window, partial(window.exploration.move_to, view)) for view in views[WARM_UP_FRAMES:]]
+            click.echo(f"{name}: {spread_text(times)}; {_device_allocations() - before} device allocations")
 
 
 def _device_allocations() -> int:
@@ -64,17 +55,3 @@ def _wander(place: View, count: int) -> Iterator[View]:
         offset = complex(chance.uniform(-0.2, 0.2), chance.uniform(-0.2, 0.2))
         view = view.zoomed(2 ** chance.uniform(-1, 1), offset) if step % 2 else place.centred_on(offset)
         yield view
-
-
-def _time_frame(window: Window, view: View) -> tuple[float, float]:
-    """Milliseconds until the frame is painted, and those of them that the engine accounts for."""
-    loop = QEventLoop()
-    window.canvas.painted.connect(loop.quit)
-    window.canvas.job.failed.connect(loop.quit)
-    start = time.perf_counter()
-    window.exploration.move_to(view)
-    loop.exec()
-    seconds = time.perf_counter() - start
-    if not (window.canvas.picture and window.canvas.settled):
-        raise click.ClickException(window.status.notice.text())
-    return 1000 * seconds, 1000 * sum(window.canvas.picture.frame.seconds.values())

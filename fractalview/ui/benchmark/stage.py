@@ -1,6 +1,8 @@
 """A real window to measure, with settings of its own."""
 
+import statistics
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -54,3 +56,26 @@ def wait_until_idle(window: Window) -> None:
 def turn_wheel(window: Window, position: QPointF, angle: int) -> None:
     plain = (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False)
     QApplication.sendEvent(window.canvas, QWheelEvent(position, position, QPoint(), QPoint(0, angle), *plain))
+
+
+def time_frame(window: Window, change: Callable[[], None]) -> tuple[float, float]:
+    """Milliseconds until the frame for a change is painted, and those of them that the engine accounts for."""
+    loop = QEventLoop()
+    window.canvas.painted.connect(loop.quit)
+    window.canvas.job.failed.connect(loop.quit)
+    start = time.perf_counter()
+    change()
+    loop.exec()
+    seconds = time.perf_counter() - start
+    if not (window.canvas.picture and window.canvas.settled):
+        raise click.ClickException(window.status.notice.text())
+    return 1000 * seconds, 1000 * sum(window.canvas.picture.frame.seconds.values())
+
+
+def spread_text(times: list[tuple[float, float]]) -> str:
+    painted, engine = zip(*times, strict=True)
+    return (
+        f"median {statistics.median(painted):.1f} ms, "
+        f"95th percentile {statistics.quantiles(painted, n=20)[-1]:.1f} ms "
+        f"(in the engine: median {statistics.median(engine):.1f} ms)"
+    )

@@ -78,6 +78,7 @@ class Pilot(QObject):
 
     def fly_home(self) -> None:
         self.fly_to_view(self._exploration.scene.formula.home)
+        self._exploration.restore_tuning(self._gesture)
 
     def _fly(self, goal: Scene, keeps_settings: bool) -> None:
         if isinstance(self._animation, Flight) and self._animation.route.goal == goal:  # as after a double click

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QPlainTextEdit, QPushButton, 
 from fractalview.errors import SceneError
 from fractalview.scene.decimals import parse_decimal
 from fractalview.ui.exploration import Exploration
+from fractalview.ui.hint import Problem
 
 TITLES = {"re": "Re", "im": "Im", "zoom": "Zoom"}
 DIGITS_A_LINE = 30
@@ -25,8 +26,7 @@ class LocationPanel(QWidget):
         self._exploration = exploration
         self.fields = {name: NumberField(title) for name, title in TITLES.items()}
         self.fields["zoom"].setFixedHeight(self.fontMetrics().height() + 16)
-        self.error = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
-        self.error.setStyleSheet("color: #d9412a")
+        self.error = Problem()
         self.go, self.revert = QPushButton("Go"), QPushButton("Revert")
         self.go.clicked.connect(self._go)
         self.revert.clicked.connect(self._revert)
@@ -65,8 +65,7 @@ class LocationPanel(QWidget):
             numbers = {name: parse_decimal(text, name) for name, text in edited.items()}
             self._exploration.move_to(replace(self._exploration.view, **numbers))  # type: ignore[arg-type]
         except SceneError as error:
-            self.error.setText(f"{str(error)[:1].upper()}{str(error)[1:]}")
-            self.error.show()
+            self.error.tell(error)
         else:
             self._revert()
 

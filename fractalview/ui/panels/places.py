@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QEvent, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QImage, QPainter, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QInputDialog, QLabel, QPushButton, QTabWidget, QVBoxLayout, QWidget
 
 from fractalview.errors import FractalviewError
@@ -108,14 +108,9 @@ class BookmarksPage(QWidget):
 
 
 def _thumbnail(canvas: Canvas) -> bytes:
-    """The middle of the picture, without what is drawn over it."""
-    shown, size = QImage(*canvas.pixel_size, QImage.Format.Format_RGB32), QSize(*THUMBNAIL)
-    shown.fill(Qt.GlobalColor.black)
-    if canvas.picture and canvas.request:
-        with QPainter(shown) as painter:
-            canvas.picture.draw(painter, canvas.request)
-    small = shown.scaled(
-        size, Qt.AspectRatioMode.KeepAspectRatioByExpanding, Qt.TransformationMode.SmoothTransformation
+    """The middle of the picture."""
+    small = canvas.snapshot().scaled(
+        QSize(*THUMBNAIL), Qt.AspectRatioMode.KeepAspectRatioByExpanding, Qt.TransformationMode.SmoothTransformation
     )
     middle, file = QRect(0, 0, *THUMBNAIL), QBuffer()
     middle.moveCenter(small.rect().center())

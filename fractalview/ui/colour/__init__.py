@@ -1,0 +1,1 @@
+"""The controls for colour: palettes, the range of counts that they span, and effects."""

@@ -1,0 +1,36 @@
+"""The commands that export."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+
+from fractalview.ui.actions import add_action
+from fractalview.ui.canvas import Canvas
+from fractalview.ui.export.exporter import Exporter
+from fractalview.ui.export.picture import PictureDialog
+from fractalview.ui.status_bar import StatusBar
+from fractalview.ui.worker import Worker
+
+
+class Exports(QObject):
+    def __init__(self, canvas: Canvas, worker: Worker, status: StatusBar) -> None:
+        super().__init__(canvas)
+        self._canvas, self._status = canvas, status
+        self.picture = Exporter("picture", lambda: PictureDialog(canvas.window(), worker), canvas, worker)
+        self._exporters = (self.picture,)
+        for exporter in self._exporters:
+            exporter.announced.connect(status.announce)
+            exporter.saved.connect(status.showMessage)  # it stays, as the user may be away by then
+            status.insertPermanentWidget(1, exporter.meter)
+        self.actions = [
+            add_action(canvas, "Export picture…", ["Ctrl+E"], self.picture.offer),
+            add_action(canvas, "Copy image", ["Ctrl+Shift+C"], self._copy_image),
+        ]
+
+    def may_abandon(self) -> bool:
+        return all(exporter.may_abandon() for exporter in self._exporters)
+
+    def _copy_image(self) -> None:
+        QGuiApplication.clipboard().setImage(self._canvas.snapshot())
+        self._status.announce(
+            "Copied the image." if self._canvas.settled else "Copied the image, as far as it is drawn."
+        )

@@ -1,0 +1,111 @@
+"""What the dialogs for pictures and videos share."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize, QStandardPaths, Qt, Signal
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QGridLayout, QLabel, QWidget
+
+from fractalview.errors import FractalviewError
+from fractalview.scene import Scene
+from fractalview.ui.canvas import Canvas
+from fractalview.ui.export.preview import Preview, framing_text
+from fractalview.ui.export.sizes import SizeFields
+from fractalview.ui.hint import Hint, Problem
+from fractalview.ui.picture import Request
+from fractalview.ui.worker import Task, Worker
+
+PREVIEW_ROOM = QSize(480, 320)
+Buttons = QDialogButtonBox.StandardButton
+
+
+class ExportDialog(QDialog):
+    """A preview beside a form. It keeps its choices from one use to the next."""
+
+    ordered = Signal(object)  # a Task, which returns the path that it has written
+    shown: Request  # by the window, when the dialog opened
+
+    def __init__(
+        self, window: QWidget, worker: Worker, sizes: SizeFields, place: QStandardPaths.StandardLocation
+    ) -> None:
+        super().__init__(window)
+        usual = Path(QStandardPaths.writableLocation(place))
+        self.folder = usual if usual.is_dir() else Path.home()
+        self.sizes, self.preview = sizes, Preview(worker, PREVIEW_ROOM)
+        self.framing, self.problem = Hint(), Problem()
+        self.summary = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.samples = QComboBox()
+        self.samples.setToolTip("The most samples for one pixel. Only those on edges get so many.")
+        buttons = QDialogButtonBox(Buttons.Cancel)
+        self.go = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self._export)
+        buttons.rejected.connect(self.reject)
+        self.form, grid = QFormLayout(), QGridLayout(self)
+        self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.form.setSpacing(8)
+        grid.setContentsMargins(14, 14, 14, 14)
+        grid.setHorizontalSpacing(18)
+        grid.setVerticalSpacing(10)
+        grid.addWidget(self.preview, 0, 0, 3, 1, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(self.framing, 3, 0)
+        grid.addLayout(self.form, 0, 1)
+        grid.addWidget(self.summary, 2, 1)
+        grid.addWidget(self.problem, 2, 1)
+        grid.addWidget(buttons, 3, 1)
+        grid.setRowStretch(1, 1)
+        sizes.changed.connect(self.review)
+
+    @property
+    def scene(self) -> Scene:
+        """In the colours of the preview, which are the window's if it had any."""
+        return self.preview.canvas.as_shown(self.shown.scene)
+
+    def offer(self, shown: Request) -> None:
+        self.shown = shown
+        self.preview.canvas.picture = None
+        self.preview.canvas.show_scene(shown.scene, shown.backend)
+        self.open()
+        self.review()
+        self.preview.canvas.redraw()
+
+    def offer_samples(self, choices: tuple[int, ...], usual: int) -> None:
+        for samples in choices:
+            self.samples.addItem(f"{samples} samples" if samples > 1 else "Off", samples)
+        self.samples.setCurrentIndex(choices.index(usual))
+        self.samples.currentIndexChanged.connect(self.review)
+        self.form.addRow("Anti-aliasing", self.samples)
+
+    def review(self) -> None:
+        """Show what the choices come to, or why they cannot be met."""
+        if not self.isVisible():
+            return
+        self.preview.take_shape(self.sizes.chosen)
+        self.framing.setText(framing_text(self.sizes.chosen, self.shown.size))
+        try:
+            self.summary.setText(self.checked_summary())
+        except FractalviewError as error:
+            self.problem.tell(error)
+        else:
+            self.problem.hide()
+        self.summary.setVisible(self.problem.isHidden())
+        self.go.setEnabled(self.problem.isHidden())
+
+    def checked_summary(self) -> str:
+        raise NotImplementedError
+
+    def choose_path(self) -> Path | None:
+        raise NotImplementedError
+
+    def task(self, path: Path) -> Task:
+        raise NotImplementedError
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            for canvas in self.findChildren(Canvas):
+                canvas.job.cancel()
+
+    def _export(self) -> None:
+        if path := self.choose_path():
+            self.folder = path.parent
+            self.ordered.emit(self.task(path))
+            self.accept()

@@ -1,0 +1,59 @@
+"""One kind of export, from its dialog to its file."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from fractalview.ui.canvas import Canvas
+from fractalview.ui.dialogs import confirm, warn
+from fractalview.ui.export.background import BackgroundJob
+from fractalview.ui.export.dialog import ExportDialog
+from fractalview.ui.export.meter import Meter
+from fractalview.ui.worker import Worker
+
+
+class Exporter(QObject):
+    announced = Signal(str)
+    saved = Signal(str)
+
+    def __init__(
+        self, noun: str, new_dialog: Callable[[], ExportDialog], canvas: Canvas, worker: Worker, if_stopped: str = ""
+    ) -> None:
+        """`if_stopped` tells what becomes of unfinished work."""
+        super().__init__(canvas)
+        self._noun, self._new_dialog, self._canvas, self._if_stopped = noun, new_dialog, canvas, if_stopped
+        self.job = BackgroundJob(worker, canvas)
+        self.job.finished.connect(self._on_job_finished)
+        self.job.failed.connect(self._on_job_failed)
+        self.meter = Meter(self.job, noun.capitalize())
+        self.meter.cancel.clicked.connect(self._cancel)
+
+    @cached_property
+    def dialog(self) -> ExportDialog:
+        dialog = self._new_dialog()
+        dialog.ordered.connect(self.job.submit)
+        return dialog
+
+    def offer(self) -> None:
+        if self.job.busy:
+            self.announced.emit(f"The last {self._noun} is still being exported.")
+        elif request := self._canvas.request:
+            self.dialog.offer(replace(request, scene=self._canvas.as_shown(request.scene)))
+
+    def may_abandon(self) -> bool:
+        question = f"A {self._noun} is still being exported. Quit without it? {self._if_stopped}"
+        return not self.job.busy or confirm(self._canvas, question.strip())
+
+    def _cancel(self) -> None:
+        self.job.cancel()
+        self.announced.emit(f"Cancelled. {self._if_stopped}".strip())
+
+    def _on_job_finished(self, path: Path) -> None:
+        self.saved.emit(f"Saved {path}")
+
+    def _on_job_failed(self, reason: str) -> None:
+        self.meter.hide()
+        warn(self._canvas, f"The {self._noun} was not saved.\n\n{reason}")
