@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 PROMPT_MS = 8
 STRETCH_MS_A_PIXEL = 2e-6
 DISSOLVE_MS = 250
+IDLE_MS = 250
 RESHAPING_EVENTS = (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange)
 
 
@@ -45,6 +46,8 @@ class Canvas(QWidget):
         self.job.drafted.connect(self._on_job_drafted)
         self._overdue = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._overdue.timeout.connect(self.update)
+        self._idle = QTimer(self, singleShot=True, interval=IDLE_MS)
+        self._idle.timeout.connect(partial(self.job.hold, False))
         self._dissolve = QVariantAnimation(self, startValue=1.0, endValue=0.0, duration=DISSOLVE_MS)
         self._dissolve.valueChanged.connect(self._on_dissolve_advanced)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -134,14 +137,19 @@ class Canvas(QWidget):
             return
         # The processors' times compare only if each draws the whole picture.
         afresh |= self.request is not None and self.request.backend != backend
+        recolours = self.request is not None and request.recolours(self.request)
         self.request = request
         self.job.submit(partial(self._pictures, request, focus, afresh))
+        if not recolours:
+            self._stretch_old_frame()
+        self.changed.emit()
+
+    def _stretch_old_frame(self) -> None:
         # When frames come faster than the screen refreshes, stretching the old one would only hold up the new.
         if not self._keeping_up:
             self.update()
         elif not self._overdue.isActive():
             self._overdue.start(self._patience_ms)
-        self.changed.emit()
 
     def _pictures(
         self, request: Request, focus: complex, afresh: bool, renderer: Renderer
@@ -158,6 +166,10 @@ class Canvas(QWidget):
         old, self.picture = self.picture, picture
         if not old or old.request is not picture.request:
             self._keeping_up = self.job.seconds < self._patience_ms / 1000
+        # One change of colour is soon followed by another, which anti-aliasing would hold up.
+        self.job.hold(bool(old and picture.frame.exact and picture.request.recolours(old.request)))
+        if self.job.holding:
+            self._idle.start()
         if self._dissolves and old and not old.is_near(picture.request):
             self._start_dissolve(old, picture.request)
         self._overdue.stop()

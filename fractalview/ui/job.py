@@ -32,7 +32,8 @@ class Job(QObject):
         self._worker = worker
         self._running: Run | None = None
         self._waiting: Task | None = None
-        self._has_drafted = False
+        self._held: Run | None = None
+        self._has_drafted = self.holding = False
         self._started_at = 0.0
         self._gesture = QTimer(self, singleShot=True, interval=GESTURE_GAP_MS)
         self._gesture.timeout.connect(self._cancel_outdated)
@@ -57,12 +58,18 @@ class Job(QObject):
         if self._has_drafted or not self._gesture.isActive():
             self._cancel_outdated()
         self._gesture.start()
-        self._start_waiting()
+        self._go_on()
 
     def cancel(self) -> None:
         self._waiting = None
         if self._running:
             self._running.cancelled = True
+        self._go_on()
+
+    def hold(self, holding: bool) -> None:
+        """While it holds, a task that has delivered a draft goes no further."""
+        self.holding = holding
+        self._go_on()
 
     def _cancel_outdated(self) -> None:
         if self._running and self._waiting:
@@ -78,9 +85,15 @@ class Job(QObject):
     def _on_paused(self, run: Run) -> None:
         self._has_drafted = True
         self.drafted.emit(run.result)
-        if self._waiting:  # the worker ends this run before it begins the next, so there is no need to wait
-            run.cancelled, self._running = True, None
-        self._worker.add(run)
+        self._held = run
+        self._go_on()
+
+    def _go_on(self) -> None:
+        if (run := self._held) and (self._waiting or run.cancelled or not self.holding):
+            if self._waiting:  # the worker ends this run before it begins the next, so there is no need to wait
+                run.cancelled, self._running = True, None
+            self._held = None
+            self._worker.add(run)
         self._start_waiting()
 
     def _on_ended(self, run: Run) -> None:

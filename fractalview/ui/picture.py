@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF
@@ -32,6 +32,10 @@ class Request:
     def alike(self, other: Request) -> bool:
         """Whether both ask for the same picture, from whichever processor."""
         return (self.scene, self.size) == (other.scene, other.size)
+
+    def recolours(self, other: Request) -> bool:
+        """Whether it differs from the other in its colouring alone."""
+        return self != other and replace(self, scene=replace(self.scene, colouring=other.scene.colouring)) == other
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,6 @@ from fractalview.ui.benchmark.stage import (
 )
 from fractalview.ui.colour.turns import turns_at
 
-PAUSE_MS = 100  # between presses, in which anti-aliasing begins
 STEP = 1.03  # of zoom: a frame's worth at full thrust
 NOTICEABLE_TURNS = 0.01
 
@@ -36,8 +35,11 @@ place_option = click.option("--place", default="kf-1e14", show_default=True, hel
 @place_option
 @click.option("--size", nargs=2, default=(1920, 1080), show_default=True, help="Width and height of the picture.")
 @click.option("--changes", type=click.IntRange(2), default=200, show_default=True)
+@click.option(
+    "--gap", default=150, show_default=True, help="Milliseconds between changes. Anti-aliasing starts at 250."
+)
 @click.option("--panel", is_flag=True, help="With the Colour panel open.")
-def recolour(backend: str, place: str, size: tuple[int, int], changes: int, panel: bool) -> None:
+def recolour(backend: str, place: str, size: tuple[int, int], changes: int, gap: int, panel: bool) -> None:
     """From the key for the next palette to its frame, painted."""
     start_qt()
     with open_window(read_gallery()[place].scene, backend, size) as window:
@@ -49,7 +51,7 @@ def recolour(backend: str, place: str, size: tuple[int, int], changes: int, pane
         times = []
         for _ in range(changes):
             times.append(time_frame(window, lambda: QTest.keyClick(window.canvas, Qt.Key.Key_C)))
-            pause(PAUSE_MS)
+            pause(gap)
         width, height = window.canvas.pixel_size
         click.echo(f"{window.status.notice.text()}\n{width}x{height}, {changes} changes: {spread_text(times)}")
 

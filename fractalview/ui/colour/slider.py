@@ -34,9 +34,13 @@ class Slider(QWidget):
     def __init__(self, name: str, span: Span, typed_span: Span | None = None) -> None:
         super().__init__()
         self._span, self._gesture = span, object()
-        self.track = QSlider(Qt.Orientation.Horizontal, maximum=STEPS, singleStep=STEPS // 100, pageStep=STEPS // 10)
+        self.track = QSlider(Qt.Orientation.Horizontal)
+        self.track.setMaximum(STEPS)
+        self.track.setSingleStep(STEPS // 100)
+        self.track.setPageStep(STEPS // 10)
         self.track.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # keys steer the view
-        self.box = QDoubleSpinBox(decimals=span.decimals, suffix=span.suffix, keyboardTracking=False)
+        self.box = QDoubleSpinBox(decimals=span.decimals, suffix=span.suffix)
+        self.box.setKeyboardTracking(False)
         self.box.setRange(*(typed_span or span)[:2])
         self.box.setSingleStep(10**-span.decimals)
         self.box.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
@@ -51,7 +55,7 @@ class Slider(QWidget):
         self.track.sliderPressed.connect(self._begin_gesture)
         self.track.sliderReleased.connect(self._begin_gesture)
         self.track.valueChanged.connect(self._on_track_moved)
-        self.box.valueChanged.connect(self._on_box_changed)
+        self.box.valueChanged.connect(self._choose)
         self.box.lineEdit().returnPressed.connect(self.typed)
 
     def show_value(self, value: float) -> None:
@@ -66,9 +70,6 @@ class Slider(QWidget):
 
     def _on_track_moved(self, step: int) -> None:
         self._choose(round(self._span.value(step / STEPS), self._span.decimals))
-
-    def _on_box_changed(self, value: float) -> None:
-        self._choose(value)
 
     def _choose(self, value: float) -> None:
         self.box.lineEdit().setModified(False)

@@ -16,7 +16,8 @@ def turns_at(colouring: Colouring, count: float) -> float:
     if above > 0:
         value = CURVES[colouring.curve](above)
     elif counts.approach:
-        value = float(np.interp(count, *zip(*counts.approach, (counts.low, 0), strict=True)))
+        places, values = np.transpose([*counts.approach, (counts.low, 0)])
+        value = float(np.interp(count, places, values))
     else:
         value = max(above, -256) / math.log(2) if colouring.curve == "logarithm" else above
     return colouring.offset + TURNS_A_UNIT * colouring.density * value
