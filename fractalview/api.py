@@ -15,6 +15,7 @@ from fractalview.engine.studio import require_room
 from fractalview.errors import FractalviewError
 from fractalview.export.crew import LocalCrew, Order, band_rows
 from fractalview.export.image import export_image
+from fractalview.export.rgb import copy_rgb
 from fractalview.formats import read_scene
 from fractalview.progress import Result, Work, finish
 from fractalview.scene import PALETTES, RAW, Colouring, CountRange, Formula, Palette, Scene, Size, Skew, View
@@ -81,6 +82,5 @@ def _whole(renderer: Renderer, scene: Scene, size: Size, samples: int, bits: int
         if bits == RAW:
             picture[rows.start : rows.stop] = pixels
         else:
-            for channel in range(3):  # far quicker than one copy of three reversed channels
-                picture[rows.start : rows.stop, :, channel] = pixels[..., 2 - channel]
+            copy_rgb(pixels, picture[rows.start : rows.stop])
     return picture

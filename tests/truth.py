@@ -44,6 +44,21 @@ def smooth_count(scene, size, column, row):
     return math.inf
 
 
+def stripes(scene, size, column, row):
+    """The sum of sin(4 arg z), damped near 0 and far out, and halved for every six steps before the smooth count."""
+    formula, count = scene.formula, smooth_count(scene, size, column, row)
+    with precision(scene):
+        z, c, total = mpc(0), point(scene.view, size, column, row), 0
+        if formula.julia:
+            z, c = c, mpc(*(mpfr(str(part)) for part in formula.julia))
+        for n in range(int(count) + 6):
+            norm = gmpy2.norm(z)
+            damping = (norm / (norm + 1e-4) / (1 + norm / 64)) ** 2
+            total += gmpy2.sin(4 * gmpy2.phase(z)) * damping * 0.5 ** ((count - n - 1) / 6)
+            z = STEPS[formula.name](z, formula.power) + c
+    return float(total)
+
+
 def check_against_truth(scene, smooth, size, samples=12, seed=0):
     """Every pixel tried has the true count of a point within a hundredth of a pixel. Returns how many escaped."""
     rng, checked, escaped = random.Random(seed), 0, 0

@@ -1,6 +1,7 @@
 """Showing the progress of long work on standard error."""
 
 import shutil
+import signal
 import sys
 import time
 from contextlib import closing
@@ -17,6 +18,7 @@ TITLES = {"compile": "Compiling", "orbit": "Reference orbit", "limit": "Finding 
 
 def with_progress_bar(work: Work[Result]) -> Result:
     bar = _Bar()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the work clears away its drafts
     with closing(bar):
         return finish(work, bar.show)
 

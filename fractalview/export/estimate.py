@@ -25,7 +25,6 @@ def estimate_seconds(renderer: Renderer, scene: Scene, size: Size, backend: str,
         top = round(place * (size.height - height))
         order, seconds = Order(header.scene, size, range(top, top + height), samples, 8), dict[str, float]()
         band = yield from timed(order.fill(renderer, backend), seconds)
-        png.encode(header, band.pixels[:0])  # which compiles
         start = time.perf_counter()
         png.encode(header, band.pixels)
         writing = (time.perf_counter() - start) / threads

@@ -8,11 +8,11 @@ import numpy as np
 from isal import isal_zlib as zlib
 
 from fractalview.export.kinds import Header
-from fractalview.export.scanlines import differences
+from fractalview.export.rgb import copy_rgb
 from fractalview.formats import fractal
 from fractalview.formats.png import KEY
 
-SUB_FILTER, RGB = 1, 2
+NO_FILTER, UP_FILTER, RGB = 0, 2, 2
 ADLER_MODULUS = 65521
 INCHES_A_METRE = 1 / 0.0254
 
@@ -26,10 +26,12 @@ class Piece(NamedTuple):
 
 
 def encode(header: Header, strip: np.ndarray) -> Piece:
-    channels = tuple(reversed(range(3 * header.bits // 8)))  # red first, and the high byte first
-    lines = np.empty((len(strip), 1 + len(channels) * header.size.width), np.uint8)
-    lines[:, 0] = SUB_FILTER
-    differences(strip.view(np.uint8), channels, lines, 1)
+    rgb = copy_rgb(strip, np.empty((*strip.shape[:2], 3), strip.dtype.newbyteorder(">")))
+    rows = rgb.view(np.uint8).reshape(len(strip), -1)
+    lines = np.empty((len(strip), 1 + rows.shape[1]), np.uint8)
+    lines[0, 0], lines[0, 1:] = NO_FILTER, rows[0]
+    lines[1:, 0] = UP_FILTER  # on fractals it beats the other filters, Paeth's included
+    np.subtract(rows[1:], rows[:-1], out=lines[1:, 1:])
     deflater = zlib.compressobj(wbits=-15)
     data = deflater.compress(lines.data) + deflater.flush(zlib.Z_FULL_FLUSH)
     return Piece(_chunk(b"IDAT", data), zlib.adler32(lines.data), lines.size)

@@ -8,7 +8,7 @@ import tifffile
 from isal import isal_zlib as zlib
 
 from fractalview.export.kinds import Header
-from fractalview.export.scanlines import differences
+from fractalview.export.rgb import copy_rgb
 from fractalview.formats import fractal
 from fractalview.formats.tiff import SOFTWARE
 
@@ -16,9 +16,9 @@ BIG_BYTES = 0.99 * 2**32  # of pixels; how far they will shrink is not known whe
 
 
 def encode(header: Header, strip: np.ndarray) -> bytes:
-    lines = np.empty((len(strip), 3 * header.size.width), strip.dtype)
-    differences(strip, (2, 1, 0), lines, 0)
-    return zlib.compress(lines.data)
+    rgb = copy_rgb(strip, np.empty((*strip.shape[:2], 3), strip.dtype))
+    rgb[:, 1:] -= rgb[:, :-1]
+    return zlib.compress(rgb.data)
 
 
 def write(file: BinaryIO, header: Header, pieces: Iterable[bytes]) -> None:

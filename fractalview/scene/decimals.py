@@ -28,6 +28,11 @@ def parse_decimal(text: str, name: str) -> Decimal:
     raise SceneError(f"{name} must be a number, not {reprlib.repr(text)}{hint}")
 
 
+def exact(number: Decimal | str | float, name: str) -> Decimal:
+    """So that scripts can give text or plain numbers."""
+    return number if isinstance(number, Decimal) else parse_decimal(str(number), name)
+
+
 def parse_whole(text: str, name: str) -> int:
     """Read a whole number, which may be written as 1e9."""
     number = parse_decimal(text, name)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from fractalview.errors import SceneError
-from fractalview.scene.decimals import require_within
+from fractalview.scene.decimals import exact, require_within
 from fractalview.scene.view import View
 
 
@@ -73,6 +73,8 @@ class Formula:
         if self.power not in powers:
             allowed = f"from {powers[0]} to {powers[-1]}" if len(powers) > 1 else powers[0]
             raise SceneError(f"the power of {self.name} must be {allowed}, not {self.power}")
+        if self.julia is not None:
+            object.__setattr__(self, "julia", tuple(exact(part, "the Julia seed") for part in self.julia))
         for part in self.julia or ():
             require_within(part, "each part of the Julia seed", "-16", "16")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from fractalview.scene.decimals import ROUGH, digits, require_within
+from fractalview.scene.decimals import ROUGH, digits, exact, require_within
 
 LEAST_ZOOM, MOST_ZOOM = "0.001", "1e1000000"
 FARTHEST = "10000"
@@ -56,6 +56,8 @@ class View:
     skew: Skew = field(default_factory=Skew)
 
     def __post_init__(self) -> None:
+        for name in ("re", "im", "zoom"):
+            object.__setattr__(self, name, exact(getattr(self, name), name))
         require_within(self.re, "re", f"-{FARTHEST}", FARTHEST)
         require_within(self.im, "im", f"-{FARTHEST}", FARTHEST)
         require_within(self.zoom, "zoom", LEAST_ZOOM, MOST_ZOOM)
@@ -72,13 +74,13 @@ class View:
 
     def point_at(self, offset: complex) -> tuple[Decimal, Decimal]:
         decimals = max(0, self.zoom.adjusted()) + round(math.log10(self.skew.stretch)) + SPARE_DECIMALS
-        exact, farthest = digits(decimals + 6), Decimal(FARTHEST)
+        precise, farthest = digits(decimals + 6), Decimal(FARTHEST)
 
         def moved(start: Decimal, heights: float) -> Decimal:
             if heights == 0:
                 return start
-            end = exact.fma(Decimal(heights), self.height, start)
-            return exact.quantize(exact.max(exact.min(end, farthest), -farthest), Decimal(f"1e-{decimals}"))
+            end = precise.fma(Decimal(heights), self.height, start)
+            return precise.quantize(precise.max(precise.min(end, farthest), -farthest), Decimal(f"1e-{decimals}"))
 
         shift = self.oriented(offset)
         return moved(self.re, shift.real), moved(self.im, shift.imag)

@@ -6,12 +6,15 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from PIL import Image
 from places import scene_at
 
 from fractalview.backends import diagnosis
 from fractalview.backends.cpu import Cpu, HostBuffer
 from fractalview.engine import Frame, Processors, Refiner, Renderer
 from fractalview.errors import GpuError
+from fractalview.export.crew import LocalCrew
+from fractalview.export.image import export_image
 from fractalview.progress import finish
 from fractalview.scene import Size
 
@@ -108,6 +111,16 @@ def test_a_fault_in_mid_frame_finishes_that_frame_on_the_cpu(machine, gpu, expec
     assert (frame.backend, gpu.launches_left) == ("cpu", -1)
     assert (frame.pixels == expected).all()
     assert "ILLEGAL_ADDRESS" in machine.gpu_error().reason
+
+
+def test_a_fault_in_mid_export_finishes_it_on_the_cpu(machine, gpu, expected, tmp_path, monkeypatch):
+    monkeypatch.setattr(LocalCrew, "band_pixels", lambda *_: 1)
+    work = export_image(Renderer(machine), SCENE, SIZE, tmp_path / "a.png", samples=1)
+    next(step for step in work if step.stage == "write" and step.fraction > 0)
+    gpu.launches_left = 1
+    assert (finish(work).backend, gpu.launches_left) == ("cpu", -1)
+    with Image.open(tmp_path / "a.png") as picture:
+        assert np.array_equal(picture, expected[..., 2::-1])
 
 
 def test_a_fault_while_refining_goes_on_with_the_same_view(machine, gpu, expected):

@@ -6,7 +6,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 from places import landing_point, minibrot_near_i, scene_at
-from truth import check_against_truth, smooth_count
+from truth import check_against_truth, smooth_count, stripes
 
 from fractalview.engine.pool import Patch
 from fractalview.engine.studio import Studio
@@ -129,3 +129,31 @@ def test_gradients_are_the_true_slopes_through_skips(renderer, backend, formula)
     for column, row in (3, 4), (30, 2), (9, 18):
         here, right, below = (smooth_count(scene, size, column + x, row + y) for x, y in ((0, 0), (1e-6, 0), (0, 1e-6)))
         assert gradient[row, column] == pytest.approx(complex(right - here, below - here) * 1e6, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        pytest.param(scene_at("0.6", "0.7", "10", 500), id="direct"),
+        pytest.param(scene_at(*landing_point(Formula(), 340), "1e320", 4000), id="deep"),
+        pytest.param(scene_at("0.4", "0.5", "1e40", 500), id="skips that reach the escape"),
+        pytest.param(
+            scene_at(*landing_point(Formula(julia=SEED), 340), "1e320", 4000, Formula(julia=SEED)), id="Julia"
+        ),
+    ],
+)
+def test_stripes_are_the_true_sums_through_skips(renderer, backend, precision, scene):
+    size = Size(33, 21)
+    found = finish(renderer.field(scene, size, backend, stripes=True)).stripes
+    for column, row in (3, 4), (30, 2), (9, 18):
+        assert found[row, column] == pytest.approx(stripes(scene, size, column, row), abs=0.01)
+
+
+def test_the_survey_tells_executed_steps_from_skipped_ones(renderer):
+    size = Size(128, 96)
+    for scene, most_executed in (scene_at("0.6", "0.7", "10", 500), 1), (scene_at(0, 1, "1e300", 2000), 0.1):
+        steps = finish(renderer.render(scene, size, "cpu")).steps
+        counts = finish(renderer.field(scene, size, "cpu")).smooth
+        assert np.isfinite(counts).all()
+        assert sum(steps) == pytest.approx(counts.sum(), abs=8 * size.pixels)  # z runs a few steps past the radius
+        assert 0 < steps.executed <= most_executed * sum(steps)
