@@ -17,7 +17,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` if the block ends well."""
     target = Path(os.path.realpath(path))
     draft = target.with_name(f"fractalview-{secrets.token_hex(4)}.part")
-    try:
+    with naming_failures(path):
         if target.is_dir():
             raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
         file = draft.open("xb")
@@ -29,6 +29,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def naming_failures(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as failure:
         raise FractalviewError(f"{path} cannot be written: {failure.strerror or failure}") from failure
 

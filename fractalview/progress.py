@@ -16,17 +16,26 @@ class Progress(NamedTuple):
 Work = Generator[Progress, None, Result]
 
 
-def part_of(work: Work[Result], start: float, share: float) -> Work[Result]:
-    """The same work, as one part of a larger job. Its fractions never fall."""
-    done = 0.0
+def retold(work: Work[Result], retell: Callable[[Progress], Progress]) -> Work[Result]:
     with closing(work):
         while True:
             try:
-                stage, fraction = next(work)
+                progress = next(work)
             except StopIteration as end:
                 return end.value
-            done = max(done, fraction if stage == "pixels" else 0.0)
-            yield Progress(stage, fraction if stage in PREPARATIONS else start + share * done)
+            yield retell(progress)
+
+
+def part_of(work: Work[Result], start: float, share: float) -> Work[Result]:
+    """The same work, as one part of a larger job. Its fractions never fall."""
+    done = 0.0
+
+    def retell(progress: Progress) -> Progress:
+        nonlocal done
+        done = max(done, progress.fraction if progress.stage == "pixels" else 0.0)
+        return progress if progress.stage in PREPARATIONS else Progress(progress.stage, start + share * done)
+
+    return retold(work, retell)
 
 
 def finish(work: Work[Result], watch: Callable[[Progress], None] = lambda _: None) -> Result:

@@ -60,6 +60,9 @@ class HostBuffer:
         self._array, self._address = array, array.ctypes.data
         return self._address
 
+    def write_at(self, offset: int, array: np.ndarray) -> None:
+        self._array[offset : offset + array.nbytes] = array.ravel().view(np.uint8)
+
     def read(self, dtype: DTypeLike, count: int) -> np.ndarray:
         return np.frombuffer(self._array, dtype, count)
 

@@ -41,9 +41,12 @@ class Launcher:
     def __call__(self, job: np.ndarray, first: int, stop: int) -> None:
         self._words[:-1], self._words[-1] = job.view(np.int64), first
         grid, block = (-(-(stop - first) // THREADS_A_BLOCK), 1, 1), (THREADS_A_BLOCK, 1, 1)
-        (status,) = driver.cuLaunchKernel(self._handle, *grid, *block, 0, 0, self._arguments, 0)
-        if status != driver.CUresult.CUDA_SUCCESS:
-            raise RuntimeError(status.name)
+        _succeed(driver.cuLaunchKernel(self._handle, *grid, *block, 0, 0, self._arguments, 0))
+
+
+def _succeed(reply: tuple[driver.CUresult]) -> None:
+    if reply[0] != driver.CUresult.CUDA_SUCCESS:
+        raise RuntimeError(reply[0].name)
 
 
 class DeviceBuffer:
@@ -65,8 +68,11 @@ class DeviceBuffer:
 
     def write(self, array: np.ndarray) -> int:
         address = self.reserve(array.nbytes)
-        cuda.driver.host_to_device(self._device, array.view(np.uint8), array.nbytes)
+        self.write_at(0, array)
         return address
+
+    def write_at(self, offset: int, array: np.ndarray) -> None:
+        _succeed(driver.cuMemcpyHtoD(self._address + offset, array.ctypes.data, array.nbytes))
 
     def read(self, dtype: DTypeLike, count: int) -> np.ndarray:
         size = count * np.dtype(dtype).itemsize

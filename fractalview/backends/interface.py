@@ -23,6 +23,9 @@ class Buffer(Protocol):
     def write(self, array: np.ndarray) -> int:
         """The address of the array's contents, which must not change while they are in use."""
 
+    def write_at(self, offset: int, array: np.ndarray) -> None:
+        """Copy an array into reserved memory, so many bytes in."""
+
     def read(self, dtype: DTypeLike, count: int) -> np.ndarray:
         """The first items, once earlier launches have finished. The next use of the buffer may overwrite them."""
 

@@ -9,6 +9,7 @@ from fractalview.cli.convert import convert
 from fractalview.cli.doctor import doctor
 from fractalview.cli.explore import explore
 from fractalview.cli.render import render
+from fractalview.cli.video import video
 from fractalview.errors import FractalviewError
 
 
@@ -27,7 +28,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[explore, render, convert, doctor], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[explore, render, video, convert, doctor],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="fractalview")
 def main() -> None:

@@ -69,6 +69,7 @@ class Planner:
     def __init__(self, threads: int) -> None:
         self._threads = threads
         self._reference: Reference | None = None
+        self._kept: Reference | None = None
 
     @property
     def orbit_seconds(self) -> float:
@@ -76,7 +77,11 @@ class Planner:
         return self._reference.nanoseconds / 1e9 if self._reference else 0.0
 
     def forget(self) -> None:
-        self._reference = None
+        self._reference = self._kept = None
+
+    def keep_reference(self) -> None:
+        """Go back to the present one for every view that it serves, whatever comes between."""
+        self._kept = self._reference
 
     def forget_beyond(self, limit: int) -> None:
         """An orbit that ran on past what the limit needs gives other skips, and so other roundings."""
@@ -93,7 +98,9 @@ class Planner:
         if direct and centred.radius > SKIPS_PAY_BELOW:
             return Plan(formula, direct, layers, centred, limit, (view.re, view.im))
 
-        if not (self._reference and self._reference.serves(formula, view, size)):
+        if self._kept and self._kept.serves(formula, view, size):
+            self._reference = self._kept
+        elif not (self._reference and self._reference.serves(formula, view, size)):
             yield Progress("compile", 0.0)
             compile_builder(np.dtype(preferred))
             self._reference = None

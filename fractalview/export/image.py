@@ -55,7 +55,7 @@ def export_image(
     return (yield from timed(work(), seconds))
 
 
-def conveyor_for(file: BinaryIO, kind: Kind, header: Header, threads: int) -> Conveyor:
+def _conveyor(file: BinaryIO, kind: Kind, header: Header, threads: int) -> Conveyor:
     writer = import_module(f"{__package__}.{WRITERS[kind]}")
     return Conveyor(partial(writer.encode, header), partial(writer.write, file, header), threads)
 
@@ -64,7 +64,7 @@ def _stream(crew: Crew, file: BinaryIO, kind: Kind, header: Header, samples: int
     size, strip_rows = header.size, header.strip_rows
     orders = [Order(header.scene, size, rows, samples, header.bits) for rows in band_rows(crew, size, strip_rows)]
     yield Progress("write", 0.0)
-    with closing(conveyor_for(file, kind, header, threads)) as conveyor, closing(crew.bands(orders)) as bands:
+    with closing(_conveyor(file, kind, header, threads)) as conveyor, closing(crew.bands(orders)) as bands:
         for rows in (order.rows for order in orders):
             yield Progress("memory", rows.start / size.height)
             band = yield from part_of(next_band(bands), rows.start / size.height, len(rows) / size.height)

@@ -1,5 +1,6 @@
-"""The kinds of picture file, and what each can hold. This is quick to import."""
+"""The kinds of picture and video file, and what each can hold. This is quick to import."""
 
+import importlib.util
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,11 @@ from fractalview.scene import RAW, Scene, Size
 MOST_SIDE = 1_000_000  # libpng, which most programs read with, stops here
 MOST_PIXELS = 10**11
 MOST_DPI = 65535
+VIDEO_SUFFIXES = (".mp4", ".png")
+LARGEST_VIDEO = Size(8192, 4320)
+NO_ENCODER = (
+    'MP4 needs PyAV: in fractalview\'s checkout, run pip install ".[video]". Numbered PNG frames work without it.'
+)
 
 
 @dataclass(frozen=True)
@@ -59,3 +65,27 @@ def check_export(path: Path, size: Size, bits: int = 8, dpi: float | None = None
     if dpi is not None and not 1 <= dpi <= MOST_DPI:
         raise FractalviewError(f"The dpi must be from 1 to {MOST_DPI}, not {dpi}.")
     return kind
+
+
+def check_video(path: Path, size: Size, frames: int) -> None:
+    suffix = path.suffix.lower()
+    if suffix not in VIDEO_SUFFIXES:
+        raise FractalviewError(f"{path}: the name must end in .mp4, or in .png for numbered frames")
+    if min(size) < 2 or max(size) > LARGEST_VIDEO.width or size.pixels > LARGEST_VIDEO.pixels:
+        largest = f"{LARGEST_VIDEO.width}x{LARGEST_VIDEO.height}"
+        raise FractalviewError(f"A video is from 2x2 to {largest} pixels, not {size.width}x{size.height}.")
+    if path.is_dir():
+        raise FractalviewError(f"{path} cannot be written: it is a folder")
+    if suffix == ".png" and (stray := frame_path(path, frames)).exists():
+        raise FractalviewError(
+            f"{stray} is from a longer video, and would seem to be part of this one. Choose another name."
+        )
+    if suffix == ".mp4" and (size.width % 2 or size.height % 2):
+        raise FractalviewError(f"MP4 needs an even width and height, not {size.width}x{size.height}.")
+    if suffix == ".mp4" and not importlib.util.find_spec("av"):
+        raise FractalviewError(NO_ENCODER)
+
+
+def frame_path(path: Path, frame: int) -> Path:
+    """Frames count from 0."""
+    return path.with_stem(f"{path.stem}-{frame:07}")

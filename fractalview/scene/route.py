@@ -21,11 +21,10 @@ class Route:
         self.goal = goal
         self._start = start
         if start.formula == goal.formula:
-            top = _top(start.view, goal.view)
-            self._out, self._in = _Leg(top, start.view), _Leg(top, goal.view)
+            self._out, self._in = legs_between(start.view, goal.view)
         else:
             home = replace(goal.view, zoom=min(goal.view.zoom, goal.formula.home.zoom))
-            self._out, self._in = _Leg(start.view, start.view), _Leg(home, goal.view)
+            self._out, self._in = Leg(start.view, start.view), Leg(home, goal.view)
         self._whole = self._out.length + self._in.length
         if start.formula != goal.formula:
             self.cut, self.length = 0.0, min(self._whole, END)
@@ -40,15 +39,14 @@ class Route:
         look, along = (self._start, gone) if gone < self.cut else (self.goal, self._whole - (self.length - gone))
         view = self._out.view(along) if along < self._out.length else self._in.view(self._whole - along)
         if self.length == self._whole and self._start.formula == self.goal.formula:
-            turn = (self.goal.view.rotate - self._start.view.rotate + 180) % 360 - 180
-            view = replace(view, rotate=self._start.view.rotate + share * turn)
+            view = replace(view, rotate=turned_between(self._start.view, self.goal.view, share))
         else:
             view = replace(view, rotate=look.view.rotate)
         return Scene(view, look.formula, None, replace(look.colouring, counts=None))
 
 
 @dataclass(frozen=True)
-class _Leg:
+class Leg:
     top: View
     end: View
 
@@ -67,6 +65,17 @@ class _Leg:
     @property
     def _ratio(self) -> Decimal:
         return ROUGH.divide(self.end.zoom, self.top.zoom)
+
+
+def legs_between(start: View, goal: View) -> tuple[Leg, Leg]:
+    """Out, and in."""
+    top = _top(start, goal)
+    return Leg(top, start), Leg(top, goal)
+
+
+def turned_between(start: View, goal: View, share: float) -> float:
+    """The shorter way round."""
+    return start.rotate + share * ((goal.rotate - start.rotate + 180) % 360 - 180)
 
 
 def _top(first: View, second: View) -> View:

@@ -15,7 +15,9 @@ from fractalview.kernels.guessing import carrying_program, filling_program
 from fractalview.kernels.iteration import iteration_program
 from fractalview.kernels.looks import Style
 from fractalview.kernels.records import Variant
+from fractalview.kernels.resampling import INLAYING, RESAMPLING
 from fractalview.kernels.shading import blending_program, shading_program
+from fractalview.kernels.television import CHROMA, LUMA
 from fractalview.scene import CURVES, Layers, Size
 
 # Name, power, Julia, type, perturbed, whether with every layer: each choice appears beside each number type.
@@ -55,6 +57,10 @@ PROGRAMS = [
     blending_program(Style(approach=True, layers=EVERY_LAYER, bits=16)),
     carrying_program(EVERY_LAYER),
     filling_program(EVERY_LAYER),
+    RESAMPLING,
+    INLAYING,
+    LUMA,
+    CHROMA,
 ]
 
 

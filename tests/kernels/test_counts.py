@@ -151,7 +151,7 @@ def test_stripes_are_the_true_sums_through_skips(renderer, backend, precision, s
 
 def test_the_survey_tells_executed_steps_from_skipped_ones(renderer):
     size = Size(128, 96)
-    for scene, most_executed in (scene_at("0.6", "0.7", "10", 500), 1), (scene_at(0, 1, "1e300", 2000), 0.1):
+    for scene, most_executed in (scene_at("0.7", "0.8", "20", 500), 1), (scene_at(0, 1, "1e300", 2000), 0.1):
         steps = finish(renderer.render(scene, size, "cpu")).steps
         counts = finish(renderer.field(scene, size, "cpu")).smooth
         assert np.isfinite(counts).all()

@@ -1,0 +1,48 @@
+"""`fractalview video`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from fractalview.cli.progress_bar import with_progress_bar
+from fractalview.cli.rendering_options import renderer_for, rendering_options
+from fractalview.cli.scene_options import takes_scene
+from fractalview.formats import read_scene
+from fractalview.scene import Scene, Size
+from fractalview.scene.flight import EASINGS, Flight
+
+
+@click.command(context_settings={"show_default": True})
+@takes_scene
+@click.option(
+    "-o", "--output", required=True, type=click.Path(path_type=Path), help="An .mp4, or .png for numbered frames."
+)
+@click.option("--start", type=click.Path(path_type=Path), help="A file with the first view, in place of the home view.")
+@click.option("--seconds", type=float, default=Flight.seconds)
+@click.option("--fps", type=float, default=Flight.fps, help="Frames a second.")
+@click.option("--easing", type=click.Choice(list(EASINGS)), default=Flight.easing, help="Where the zoom slows.")
+@click.option("--turns", type=float, default=Flight.turns, help="How many times the camera turns on the way.")
+@rendering_options
+def video(
+    scene: Scene,
+    output: Path,
+    start: Path | None,
+    seconds: float,
+    fps: float,
+    easing: str,
+    turns: float,
+    size: Size,
+    samples: int,
+    backend: str,
+    threads: int | None,
+    report: bool,
+) -> None:
+    """Render a zoom video that ends at the scene. The same command resumes one that was interrupted."""
+    from fractalview.export.video import export_video
+
+    flight = Flight(read_scene(start).view if start else scene.formula.home, scene, seconds, fps, easing, turns)
+    with renderer_for(threads) as renderer:
+        done = with_progress_bar(export_video(renderer, flight, size, output, backend, samples))
+    if report:
+        click.echo(json.dumps(done._asdict() | {"frames": flight.frames}))

@@ -1,0 +1,43 @@
+"""A video as numbered PNG files."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from fractalview.atomic import replacing
+from fractalview.engine.projector import Projector
+from fractalview.export import png
+from fractalview.export.kinds import Header, frame_path
+from fractalview.scene import Scene, Size
+from fractalview.scene.flight import Flight
+
+
+class FrameReel:
+    """The frames wait among the drafts until all are done. A segment's own file only marks it as finished."""
+
+    develop = staticmethod(Projector.pixels)
+
+    def __init__(self, path: Path, flight: Flight, size: Size, drafts: Path) -> None:
+        self._path, self._size, self._drafts = path, size, drafts
+
+    def encode(self, frame: tuple[int, Scene, np.ndarray]) -> None:
+        number, scene, pixels = frame
+        header = Header(scene, self._size)
+        strips = (pixels[top : top + header.strip_rows] for top in range(0, len(pixels), header.strip_rows))
+        with replacing(self._draft(number)) as file:
+            png.write(file, header, (png.encode(header, strip) for strip in strips))
+
+    def write(self, segment: BinaryIO, frames: Iterator[None]) -> None:
+        list(frames)
+
+    def join(self, segments: dict[Path, range]) -> Iterator[None]:
+        for frames in segments.values():
+            for number in frames:
+                if self._draft(number).exists():  # or an interrupted join has moved it
+                    self._draft(number).replace(frame_path(self._path, number))
+            yield
+
+    def _draft(self, number: int) -> Path:
+        return self._drafts / f"{number}.png"

@@ -1,0 +1,186 @@
+import importlib.util
+import subprocess
+import sys
+import time
+from contextlib import closing
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from PIL import Image
+from places import scene_at
+
+from fractalview import api
+from fractalview.engine import reference
+from fractalview.errors import FractalviewError
+from fractalview.export import video
+from fractalview.export.storyboard import storyboard
+from fractalview.export.video import export_video
+from fractalview.formats import read_scene
+from fractalview.progress import finish
+from fractalview.scene import Colouring, Scene, Size, Skew
+from fractalview.scene.flight import EASINGS, Flight
+
+SIZE = Size(160, 90)
+GOAL = scene_at(0, 1, "1e20")
+NEAR = replace(GOAL.view, zoom="1.25e19")
+FLIGHT = Flight(NEAR, GOAL, seconds=1.5, fps=24, easing="none")
+
+
+@pytest.fixture
+def av():
+    return pytest.importorskip("av")
+
+
+@pytest.fixture
+def short_segments(monkeypatch):
+    monkeypatch.setattr(video, "SEGMENT_SECONDS", 0.1)
+
+
+def filmed(renderer, folder, flight=FLIGHT, backend="cpu", size=SIZE):
+    finish(export_video(renderer, flight, size, folder / "a.png", backend))
+    paths = sorted(folder.iterdir())
+    assert [path.name for path in paths] == [f"a-{number:07}.png" for number in range(flight.frames)]
+    return paths
+
+
+def pixels(path):
+    with Image.open(path) as picture:
+        return np.array(picture, float)
+
+
+def decibels(picture, other):
+    return 10 * np.log10(255**2 / np.mean((picture - other) ** 2))
+
+
+@pytest.mark.parametrize(
+    "flight",
+    [
+        pytest.param(FLIGHT, id="in"),
+        pytest.param(replace(FLIGHT, start=GOAL.view, goal=replace(GOAL, view=NEAR)), id="out"),
+        pytest.param(replace(FLIGHT, turns=0.4, goal=replace(GOAL, view=replace(GOAL.view, flip=True))), id="turning"),
+        pytest.param(replace(FLIGHT, start=GOAL.view.centred_on(5 + 2j)), id="from elsewhere"),
+        pytest.param(replace(FLIGHT, start=Scene().view, goal=scene_at(0, 1, "40", skew=Skew(2, 30))), id="from home"),
+        pytest.param(replace(FLIGHT, start=Scene().view, seconds=0.3), id="too fast to share keyframes"),
+        pytest.param(replace(FLIGHT, start=GOAL.view, seconds=0.3), id="still"),
+        pytest.param(replace(FLIGHT, turns=0.3, goal=replace(GOAL, colouring=Colouring(relief=0.5))), id="lit"),
+    ],
+)
+def test_frames_match_direct_renders(renderer, backend, tmp_path, flight):
+    paths = filmed(renderer, tmp_path, flight, backend, Size(320, 180))
+    for number in range(0, flight.frames, 5):
+        scene = read_scene(paths[number])
+        assert scene.view == flight.view(number)
+        assert decibels(pixels(paths[number]), api.render(scene, (320, 180), samples=16, backend=backend)) > 30
+
+
+def test_the_last_frame_is_the_picture(renderer, backend, tmp_path):
+    last = pixels(filmed(renderer, tmp_path, backend=backend)[-1])
+    assert decibels(last, api.render(GOAL, SIZE, backend=backend)) > 40
+
+
+def test_neither_sharpness_nor_brightness_jumps_at_a_keyframe(renderer, tmp_path):
+    """Beside direct renders, which have no keyframes."""
+    paths = filmed(renderer, tmp_path, replace(FLIGHT, fps=48))
+    pairs = [(pixels(path), api.render(read_scene(path), SIZE, samples=16).astype(float)) for path in paths]
+    sharpness = [np.abs(np.diff(frame, axis=1)).mean() / np.abs(np.diff(true, axis=1)).mean() for frame, true in pairs]
+    assert 0.9 < min(sharpness) < max(sharpness) < 1.1
+    assert np.abs(np.diff(sharpness)).max() < 0.05
+    assert max(abs(frame.mean() - true.mean()) for frame, true in pairs) < 0.5
+
+
+def test_one_orbit_and_one_colour_map_serve_a_whole_flight_from_home(renderer, monkeypatch):
+    built, original = [], reference.Reference.__init__
+    monkeypatch.setattr(reference.Reference, "__init__", lambda *given: built.append(original(*given)))
+    goal = scene_at("-0.743643887037158704752191506114774", "0.131825904205311970493132056385139", "1e16", 20000)
+    shots = finish(storyboard(renderer, Flight(Scene().view, goal, 20), SIZE, "cpu"))
+    assert (len(built), len({shot.scene.colouring for shot in shots})) == (1, 1)
+    assert [number for shot in shots for number in shot.frames] == list(range(600))
+    assert len(shots) < 60
+    for shot in shots[::6]:
+        assert len(np.unique(api.render(shot.scene, (64, 36), samples=1).reshape(-1, 3), axis=0)) > 150
+        black = [
+            np.isinf(api.counts(replace(shot.scene, iterations=limit), (64, 36)))
+            for limit in (shot.scene.iterations, 10**6)
+        ]
+        assert np.mean(black[0] != black[1]) < 0.002
+
+
+@pytest.mark.parametrize("easing", EASINGS)
+def test_a_flight_runs_from_its_start_to_its_goal_without_turning_back(easing):
+    flight = Flight(Scene().view, GOAL, 2, 30, easing)
+    views = [flight.view(number) for number in range(60)]
+    assert abs(views[0].offset_of(flight.start.re, flight.start.im)) < 1e-9
+    assert (float(views[0].zoom), views[-1]) == (pytest.approx(1.5), GOAL.view)
+    assert all(first.zoom < second.zoom for first, second in pairwise(views))
+
+
+@pytest.mark.usefixtures("short_segments")
+def test_an_mp4_is_tagged_evenly_timed_and_true_in_colour(renderer, backend, tmp_path, av):
+    flight, size = replace(FLIGHT, fps=29.97), Size(480, 270)
+    finish(export_video(renderer, flight, size, tmp_path / "b.mp4", backend))
+    with av.open(tmp_path / "b.mp4") as container:
+        codec, frames = container.streams.video[0].codec_context, list(container.decode())
+        assert (codec.name, codec.pix_fmt) == ("h264", "yuv420p")
+        assert (codec.colorspace, codec.color_primaries, codec.color_trc, codec.color_range) == (1, 1, 1, 1)
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(flight.frames) / 29.97, abs=1e-4)
+    (tmp_path / "b.mp4").unlink()
+    for frame, path in zip(frames, filmed(renderer, tmp_path, flight, backend, size), strict=True):
+        decoded = frame.to_ndarray(format="rgb24", src_colorspace="ITU709", interpolation="BICUBIC")
+        assert decibels(decoded, pixels(path)) > 30
+        assert decoded.mean((0, 1)) == pytest.approx(pixels(path).mean((0, 1)), abs=2)
+
+
+@pytest.mark.usefixtures("short_segments", "av")
+@pytest.mark.parametrize("name", ["a.mp4", "a.png"])
+def test_a_cancelled_video_resumes_and_takes_nothing_from_another(renderer, tmp_path, name):
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    whole.mkdir(), broken.mkdir()
+    other = replace(FLIGHT, goal=replace(GOAL, colouring=Colouring(offset=0.5)))
+    for flight in other, FLIGHT:
+        with closing(export_video(renderer, flight, SIZE, broken / name, "cpu")) as work:
+            next(
+                step for step in work if step.stage == "resample" and step.fraction > (0.9 if flight is other else 0.5)
+            )
+    assert all(path.is_dir() for path in broken.iterdir())
+    assert 0 < finish(export_video(renderer, FLIGHT, SIZE, broken / name, "cpu")).resumed_frames < FLIGHT.frames / 2
+    finish(export_video(renderer, FLIGHT, SIZE, whole / name, "cpu"))
+    assert all(path.read_bytes() == (broken / path.name).read_bytes() for path in whole.iterdir())
+    assert len(list(broken.iterdir())) == len(list(whole.iterdir())) + 1  # the other's drafts
+
+
+def test_a_killed_video_resumes(tmp_path, av):
+    options = ["--re=0", "--im=1", "--zoom=1e5", "--seconds=30", "--size=160x90", "--backend=cpu", "--json"]
+    command = [sys.executable, "-m", "fractalview", "video", *options, "-o", tmp_path / "a.mp4"]
+    with subprocess.Popen(command) as process:
+        while process.poll() is None and not list(tmp_path.glob("*.part/0-*")):
+            time.sleep(0.01)
+        process.kill()
+    assert b'"resumed_frames": 0' not in subprocess.run(command, check=True, capture_output=True).stdout
+    assert [path.name for path in tmp_path.iterdir()] == ["a.mp4"]
+    with av.open(tmp_path / "a.mp4") as container:
+        assert sum(1 for _ in container.decode()) == 900
+
+
+def test_without_pyav_the_message_says_what_to_install(renderer, tmp_path, monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda _: None)
+    with pytest.raises(FractalviewError, match=r"\.\[video\]"):
+        next(export_video(renderer, FLIGHT, SIZE, tmp_path / "a.mp4"))
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "why"),
+    [
+        ("a.avi", SIZE, ".mp4"),
+        ("a.mp4", Size(161, 90), "even"),
+        ("a.png", Size(9000, 90), "8192x4320"),
+        ("missing/a.png", SIZE, "cannot be written"),
+        ("long.png", SIZE, "longer video"),
+    ],
+)
+def test_what_cannot_be_filmed_is_refused_before_any_work(renderer, tmp_path, name, size, why):
+    (tmp_path / "long-0000036.png").touch()
+    with pytest.raises(FractalviewError, match=why):
+        next(export_video(renderer, FLIGHT, size, tmp_path / name))
+    assert len(list(tmp_path.iterdir())) == 1
