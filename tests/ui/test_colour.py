@@ -186,7 +186,8 @@ def test_a_palette_of_many_stops_changes_only_when_simplified(open_window, qtbot
     qtbot.mouseClick(page.palettes.editor.viewport(), LEFT, pos=on_editor(page, 0.5, y=10))
     assert user.scene.colouring.palette == many
     page.palettes.simplify.click()
-    assert len(page.palettes.editor.handles.ticks) == len(user.scene.colouring.palette.stops) == 24
+    assert len(user.scene.colouring.palette.stops) == 24
+    user.wait_until(lambda: len(page.palettes.editor.handles.ticks) == 24)
 
 
 def test_palettes_are_saved_renamed_and_deleted(user, page, open_window, dialogs, monkeypatch):
@@ -197,6 +198,7 @@ def test_palettes_are_saved_renamed_and_deleted(user, page, open_window, dialogs
     page.palettes.save.click()
     assert "built-in" in said[0]
     page.palettes.save.click()
+    user.wait_until(page.palettes.rename.isEnabled)
     page.palettes.rename.trigger()
     assert user.window.palettes.currentText() == "Ours"
     assert user.window.palettes.count() == len(PALETTES) + 1

@@ -12,7 +12,7 @@ from fractalview.ui.dialogs import pick_colour
 
 MOST_HANDLES = 32
 STRIP_HEIGHT, HANDLE_HEIGHT = 30, 15
-STRIP_PIXELS = 1024
+STRIP_PIXELS = 512
 
 
 class GradientEditor(pg.GraphicsView):

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
@@ -17,8 +17,8 @@ from fractalview.ui.colour.slider import Slider, Span
 from fractalview.ui.colour.swatch import SWATCH, swatch
 from fractalview.ui.dialogs import pick_colour
 from fractalview.ui.exploration import Exploration
+from fractalview.ui.follower import Follower
 
-FOLLOW_MS = 100
 SLIDERS = {
     "density": ("How often the palette repeats", Span(0.05, 20, 3, logarithmic=True), Span(0.001, 1000)),
     "offset": ("Where the palette starts, in turns", Span(0, 1, 3), None),
@@ -59,15 +59,12 @@ class ColourPage(QWidget):
         for control in (self.lock, self.cycle, self.curve, self.interior, self.reset):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._lay_out()
-        self._follow = QTimer(self, singleShot=True, interval=FOLLOW_MS)
-        self._follow.timeout.connect(self._show_histogram)
-        canvas.changed.connect(self._on_canvas_changed)
+        Follower(self, canvas.changed, self._show_histogram)
         exploration.changed.connect(self._show_colouring)
         exploration.cycled.connect(self._show_colouring)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._show_colouring()
-        self._show_histogram()
 
     def _lay_out(self) -> None:
         column, form = QVBoxLayout(self), QFormLayout()
@@ -121,10 +118,6 @@ class ColourPage(QWidget):
         if self.interior.accessibleDescription() != colouring.interior:
             self.interior.setAccessibleDescription(colouring.interior)
             self.interior.setIcon(swatch(Palette("", ((0, colouring.interior),))))
-
-    def _on_canvas_changed(self) -> None:
-        if self.isVisible() and not self._follow.isActive():
-            self._follow.start()
 
     def _show_histogram(self) -> None:
         if picture := self._canvas.picture:

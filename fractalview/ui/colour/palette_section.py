@@ -13,8 +13,10 @@ from fractalview.ui.colour.gradient import MOST_HANDLES, GradientEditor
 from fractalview.ui.colour.shelf import Shelf
 from fractalview.ui.dialogs import confirm, warn
 from fractalview.ui.exploration import Exploration
+from fractalview.ui.follower import Follower
 from fractalview.ui.hint import Hint
 
+FOLLOW_MS = 30  # the picture is recoloured first
 EDITED = " (edited)"
 SIMPLE_STOPS = 24  # which leaves room to add some
 HOW_TO_EDIT = "Click the strip to add a stop. Drag a stop, click it for its colour, or right-click to remove it."
@@ -46,8 +48,7 @@ class PaletteSection(QWidget):
         bottom.addWidget(self.simplify)
         for control in (self.chooser, self.save, more, self.simplify):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        shelf.shown.connect(self._show)
-        self._show()
+        Follower(self, shelf.shown, self._show, FOLLOW_MS)
 
     def _show(self) -> None:
         palette = self._shelf.current

@@ -3,19 +3,19 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
-from PySide6.QtGui import QFontDatabase, QKeyEvent, QShowEvent, QTextCursor, QTextOption
+from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtGui import QFontDatabase, QKeyEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
 
 from fractalview.errors import SceneError
 from fractalview.scene.decimals import parse_decimal
 from fractalview.ui.exploration import Exploration
+from fractalview.ui.follower import Follower
 from fractalview.ui.hint import Problem
 
 TITLES = {"re": "Re", "im": "Im", "zoom": "Zoom"}
 DIGITS_A_LINE = 30
 MOST_ZEROS = 10_000
-FOLLOW_MS = 100
 
 
 class LocationPanel(QWidget):
@@ -41,17 +41,8 @@ class LocationPanel(QWidget):
         buttons.addWidget(self.go)
         column.addWidget(self.error)
         column.addLayout(buttons)
-        self._follow = QTimer(self, singleShot=True, interval=FOLLOW_MS)
-        self._follow.timeout.connect(self._show_view)
-        exploration.changed.connect(self._on_exploration_changed)
+        Follower(self, exploration.changed, self._show_view)
         self._revert()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._show_view()
-
-    def _on_exploration_changed(self) -> None:
-        if self.isVisible() and not self._follow.isActive():
-            self._follow.start()
 
     def _show_view(self) -> None:
         """What is being typed is left alone."""
