@@ -41,17 +41,26 @@ def update(path: Path, change: Callable[[Settings], Settings]) -> None:
         "lock_range": settings.lock_range,
         "geometry": b64encode(settings.geometry).decode(),
         "layout": b64encode(settings.layout).decode(),
-        "recent": [quote(os.fsencode(recent), safe="/\\: ") for recent in settings.recent],  # not always Unicode
+        "recent": [path_to_text(recent) for recent in settings.recent],
         "scene": fractal.dumps(settings.scene),
         "own": fractal.dumps(Scene(colouring=settings.own)),
     }
     stored.write(path, table)
 
 
+def path_to_text(path: Path) -> str:
+    """A path is not always Unicode."""
+    return quote(os.fsencode(path), safe="/\\: ")
+
+
+def path_from_text(text: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(text)))
+
+
 def _parse(table: dict[str, Any]) -> Settings:
     table = {"lock_range": False, "own": fractal.dumps(Scene())} | table
     scene, own, geometry, layout = (stored.field(table, key, str) for key in ("scene", "own", "geometry", "layout"))
-    recent = tuple(Path(os.fsdecode(unquote_to_bytes(str(name)))) for name in stored.field(table, "recent", list))
+    recent = tuple(path_from_text(str(name)) for name in stored.field(table, "recent", list))
     hold_limit, lock_range = (stored.field(table, key, bool) for key in ("hold_limit", "lock_range"))
     window = b64decode(geometry), b64decode(layout)
     return Settings(fractal.loads(scene), hold_limit, *window, recent, lock_range, fractal.loads(own).colouring)

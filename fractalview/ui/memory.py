@@ -19,6 +19,7 @@ class Memory:
     def __init__(self, folder: Path, report: Callable[[str], None]) -> None:
         self.bookmarks = Bookmarks(folder / "bookmarks")
         self.palettes = SavedPalettes(folder)
+        self.unfinished_video = folder / "unfinished-video.toml"
         self.report = report
         self._path = folder / "settings.toml"
 

@@ -68,7 +68,7 @@ class Window(QMainWindow):
         self.pilot = Pilot(canvas, self.exploration)
         self.mouse = Mouse(canvas, self.exploration, self.pilot)
         self.keyboard = Keyboard(canvas, self.mouse, self.pilot)
-        self.exports = Exports(canvas, worker, self.status)
+        self.exports = Exports(canvas, worker, self.status, self.memory)
         self.locations = Locations(self.exploration, canvas, self.memory, self)
         self._add_overlays(worker)
         self._add_toolbar(worker)

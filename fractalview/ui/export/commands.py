@@ -7,22 +7,26 @@ from fractalview.ui.actions import add_action
 from fractalview.ui.canvas import Canvas
 from fractalview.ui.export.exporter import Exporter
 from fractalview.ui.export.picture import PictureDialog
+from fractalview.ui.export.video import RESUMING, VideoDialog
+from fractalview.ui.memory import Memory
 from fractalview.ui.status_bar import StatusBar
 from fractalview.ui.worker import Worker
 
 
 class Exports(QObject):
-    def __init__(self, canvas: Canvas, worker: Worker, status: StatusBar) -> None:
+    def __init__(self, canvas: Canvas, worker: Worker, status: StatusBar, memory: Memory) -> None:
         super().__init__(canvas)
         self._canvas, self._status = canvas, status
         self.picture = Exporter("picture", lambda: PictureDialog(canvas.window(), worker), canvas, worker)
-        self._exporters = (self.picture,)
+        self.video = Exporter("video", lambda: VideoDialog(canvas.window(), worker, memory), canvas, worker, RESUMING)
+        self._exporters = self.picture, self.video
         for exporter in self._exporters:
             exporter.announced.connect(status.announce)
             exporter.saved.connect(status.showMessage)  # it stays, as the user may be away by then
             status.insertPermanentWidget(1, exporter.meter)
         self.actions = [
             add_action(canvas, "Export picture…", ["Ctrl+E"], self.picture.offer),
+            add_action(canvas, "Export video…", ["Ctrl+Shift+E"], self.video.offer),
             add_action(canvas, "Copy image", ["Ctrl+Shift+C"], self._copy_image),
         ]
 

@@ -4,18 +4,26 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, QStandardPaths, Qt, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QFormLayout, QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QGridLayout,
+    QLabel,
+    QVBoxLayout,
+    QWidget,
+)
 
 from fractalview.errors import FractalviewError
 from fractalview.scene import Scene
-from fractalview.ui.canvas import Canvas
 from fractalview.ui.export.preview import Preview, framing_text
 from fractalview.ui.export.sizes import SizeFields
 from fractalview.ui.hint import Hint, Problem
 from fractalview.ui.picture import Request
 from fractalview.ui.worker import Task, Worker
 
-PREVIEW_ROOM = QSize(480, 320)
+PREVIEW_ROOM = QSize(540, 360)
 Buttons = QDialogButtonBox.StandardButton
 
 
@@ -33,26 +41,31 @@ class ExportDialog(QDialog):
         self.folder = usual if usual.is_dir() else Path.home()
         self.sizes, self.preview = sizes, Preview(worker, PREVIEW_ROOM)
         self.framing, self.problem = Hint(), Problem()
+        self.problem.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.summary = QLabel(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
         self.samples = QComboBox()
         self.samples.setToolTip("The most samples for one pixel. Only those on edges get so many.")
-        buttons = QDialogButtonBox(Buttons.Cancel)
+        self.buttons = buttons = QDialogButtonBox(Buttons.Cancel)
         self.go = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.go.setDefault(True)
         buttons.accepted.connect(self._export)
         buttons.rejected.connect(self.reject)
-        self.form, grid = QFormLayout(), QGridLayout(self)
+        self.form, self.under_preview, grid = QFormLayout(), QVBoxLayout(), QGridLayout(self)
+        self.under_preview.addWidget(self.preview, 1)
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.form.setSpacing(8)
         grid.setContentsMargins(14, 14, 14, 14)
         grid.setHorizontalSpacing(18)
         grid.setVerticalSpacing(10)
-        grid.addWidget(self.preview, 0, 0, 3, 1, Qt.AlignmentFlag.AlignTop)
+        grid.addLayout(self.under_preview, 0, 0, 3, 1)
         grid.addWidget(self.framing, 3, 0)
         grid.addLayout(self.form, 0, 1)
         grid.addWidget(self.summary, 2, 1)
         grid.addWidget(self.problem, 2, 1)
         grid.addWidget(buttons, 3, 1)
         grid.setRowStretch(1, 1)
+        grid.setColumnMinimumWidth(1, self.fontMetrics().averageCharWidth() * 50)
+        grid.setSizeConstraint(QGridLayout.SizeConstraint.SetFixedSize)
         sizes.changed.connect(self.review)
 
     @property
@@ -101,8 +114,7 @@ class ExportDialog(QDialog):
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            for canvas in self.findChildren(Canvas):
-                canvas.job.cancel()
+            self.preview.canvas.job.cancel()
 
     def _export(self) -> None:
         if path := self.choose_path():

@@ -1,6 +1,7 @@
 """Asking where to save."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
@@ -8,8 +9,15 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from fractalview.ui.dialogs import confirm
 
 
-def ask_for_path(window: QWidget, title: str, kind: str, suggestion: Path, also: tuple[str, ...] = ()) -> Path | None:
-    """A path with the suggestion's extension or one of `also`, which the user is content to replace if it exists."""
+def ask_for_path(
+    window: QWidget,
+    title: str,
+    kind: str,
+    suggestion: Path,
+    also: tuple[str, ...] = (),
+    written: Callable[[Path], Path] = Path,
+) -> Path | None:
+    """A path with the suggestion's extension or one of `also`. The user is content to replace the file `written`."""
     suffixes = (suggestion.suffix, *also)
     pattern = f"{kind} ({' '.join(f'*{suffix}' for suffix in suffixes)})"
     while True:
@@ -19,5 +27,9 @@ def ask_for_path(window: QWidget, title: str, kind: str, suggestion: Path, also:
         if not name:
             return None
         suggestion = Path(name if name.lower().endswith(suffixes) else name + suffixes[0])
-        if not os.path.lexists(suggestion) or confirm(window, f"{suggestion.name} already exists. Replace it?"):
+        if may_replace(window, written(suggestion)):
             return suggestion
+
+
+def may_replace(window: QWidget, path: Path) -> bool:
+    return not os.path.lexists(path) or confirm(window, f"{path.name} already exists. Replace it?")
