@@ -29,7 +29,8 @@ class Document:
 
     @classmethod
     def parse(cls, text: str) -> "Document":
-        return cls(_told_apart(kinds.entries_of_text(Source.of(text.encode(errors="replace")))))
+        data = text.replace("\N{NO-BREAK SPACE}", " ").encode(errors="replace")  # as web pages have them
+        return cls(_told_apart(kinds.entries_of_text(Source.of(data))))
 
     def entry(self, name: str | None = None) -> Entry:
         """The one of that name, in any case. A document of one entry needs no name."""

@@ -1,11 +1,14 @@
 """The parameters in a TIFF picture: its description."""
 
+import logging
 import struct
 from pathlib import Path
 
 from fractalview.errors import SceneError
 
 SOFTWARE = "fractalview"
+
+logging.getLogger("tifffile").addHandler(logging.NullHandler())  # or it prints each flaw of a damaged file
 
 
 def parameters(path: Path) -> list[bytes]:

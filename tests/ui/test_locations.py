@@ -1,12 +1,14 @@
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog
 
 from fractalview.formats import fractal, read_scene
-from fractalview.scene import PALETTES, Colouring, Scene, View
+from fractalview.scene import PALETTES, Colouring, Palette, Scene, View
+from fractalview.ui.files.entry_chooser import EntryChooser
 
 PLACE = Scene(
     View(Decimal("-0.75"), Decimal("0.1"), Decimal(30), 20), iterations=500, colouring=Colouring(PALETTES["ember"])
@@ -76,3 +78,72 @@ def test_a_dropped_file_opens(user, file):
         QApplication.sendEvent(user.window, event)
     user.wait_until(lambda: user.scene != Scene())
     assert user.scene == PLACE
+
+
+def paste(user, text):
+    QApplication.clipboard().setText(text)
+    user.control(Qt.Key.Key_V)
+
+
+def test_a_pasted_number_gets_a_plain_message(user, dialogs):
+    said = dialogs()
+    paste(user, "-0.743643887")
+    assert said == ["Nothing was opened.\n\nthis text is not a location or a palette"]
+
+
+def test_another_programs_location_opens_with_one_warning(user, dialogs):
+    said = dialogs()
+    paste(user, "(initstate)\n(palette 1 2 0)\n(incoloring 2)\n(view -0.75 0.1 0.5 0.5)")
+    assert user.scene.view == View(Decimal("-0.75"), Decimal("0.1"), Decimal(8), flip=True)
+    assert ["generated palette; the inside colouring" in text for text in said] == [True]
+
+
+def test_a_palette_goes_onto_the_scene_on_show(open_window, dialogs, tmp_path):
+    user = open_window(PLACE)
+    (tmp_path / "sea.map").write_text("0 0 9\n0 9 0\n")
+    said = dialogs(tmp_path / "sea.map")
+    user.control(Qt.Key.Key_O)
+    assert user.scene == replace(PLACE, colouring=Colouring(Palette("sea", ((0, "#000009"), (0.5, "#000900")))))
+    assert not said
+
+
+MANY = "<b>odd { type=newton }\nshort { reset maxiter=11 }\nshorter { reset maxiter=7 }"
+
+
+def test_the_chooser_offers_the_entries_that_can_be_drawn(user, qtbot, monkeypatch):
+    def choose(chooser):
+        with qtbot.waitActive(chooser):
+            chooser.open()
+        rows = chooser.rows.model()
+        assert [rows.index(0, column).data() for column in (0, 1)] == [
+            "<b>odd",
+            "fractalview does not have Fractint's type newton",
+        ]
+        assert not chooser.buttons.button(QDialogButtonBox.StandardButton.Open).isEnabled()
+        qtbot.keyClicks(chooser.search, "SHORT")
+        qtbot.keyClick(chooser.search, Qt.Key.Key_Down)
+        qtbot.keyClick(chooser.search, Qt.Key.Key_Return)
+        return chooser.result()
+
+    monkeypatch.setattr(EntryChooser, "exec", choose)
+    paste(user, MANY)
+    assert user.scene.iterations == 7
+
+
+def test_a_cancelled_chooser_changes_nothing(user, monkeypatch):
+    monkeypatch.setattr(EntryChooser, "exec", lambda _: 0)
+    paste(user, MANY)
+    assert user.scene == Scene()
+
+
+@pytest.mark.parametrize(
+    ("typed", "kind", "name"),
+    [("a.kfr", "Fractalview location (*.fractal)", "a.kfr"), ("a", "Fraktaler 3 location (*.f3.toml)", "a.f3.toml")],
+)
+def test_a_location_is_saved_for_other_programs(user, dialogs, monkeypatch, tmp_path, typed, kind, name):
+    said = dialogs()
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / typed), kind))
+    user.control(Qt.Key.Key_S)
+    saved, shown = read_scene(tmp_path / name), user.frame().scene
+    assert (saved.view, saved.iterations) == (shown.view, shown.iterations)
+    assert ["colours" in text for text in said] == [True]

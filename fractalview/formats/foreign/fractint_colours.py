@@ -9,7 +9,7 @@ from pathlib import Path
 from fractalview.errors import SceneError
 from fractalview.formats.entry import Dropped, Entry, Source, plain
 from fractalview.formats.foreign.fields import Fields
-from fractalview.formats.foreign.gradients import Colour, blend, count_lead, hex_of, palette_of, spaced
+from fractalview.formats.foreign.gradients import Colour, blend, hex_of, palette_of, spaced, whole_count_lead
 from fractalview.scene import Colouring, CountRange, Palette, Scene
 from fractalview.scene.colouring import TURNS_A_UNIT
 from fractalview.scene.palette import parse_colour
@@ -87,8 +87,8 @@ def colouring(fields: Fields, name: str, folder: Path | None, scene: Scene, drop
         dropped.append(f"inside={plain(inside)}")
     if not (table := table_of(fields, folder, dropped)):
         return Colouring()
-    # Fractint counts from z = c, and in whole steps: a band's colour belongs at its middle.
-    lead = count_lead(math.sqrt(fields.real("bailout", 4, lowest="0")), scene.formula.power) - 0.5
+    radius, kind = math.sqrt(fields.real("bailout", 4, lowest="0")), fields.get("type", "").lower()
+    lead = whole_count_lead(radius, scene.formula.power, from_first_step=kind in ("julia4", "julzpower"))
     logmap = fields.get("logmap", "no")[:1].lower()
     flag = LOGMAPS[logmap] if logmap in LOGMAPS else int(fields.real("logmap"))
     look = _spacing(cycle_of(name, table), flag, scene.iterations or 0, lead, dropped)

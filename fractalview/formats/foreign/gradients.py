@@ -44,6 +44,11 @@ def count_lead(radius: float, power: int) -> float:
     return math.log(math.log(max(radius, 2)), power)
 
 
+def whole_count_lead(radius: float, power: int, from_first_step: bool) -> float:
+    """The same for a whole count, at the middle of its band. Most programs leave out the step that gives z = c."""
+    return count_lead(radius, power) - 0.5 + from_first_step
+
+
 def spaced(palette: Palette, curve: str, origin: float, gain: float, offset: float, dropped: Dropped) -> Colouring:
     """A count lies `offset + gain * f(count - origin)` turns round the palette: f is log2, or the curve's power."""
     if curve in EXPONENTS:

@@ -34,6 +34,8 @@ PLACE = ("Re", "Im", "Zoom")
 EXACT = digits(700)  # enough for the difference of any two floats, as they are printed
 VERSION = 2150500
 
+_FIELD = re.compile(r"^[ \t]*+(\w++)[ \t]*+:(.*+(?:\s++-?[0-9.,][-+0-9.,eE \t]*+$)*+)", re.MULTILINE)
+
 
 def entries(source: Source) -> list[Entry]:
     fields = _fields(source.text)
@@ -48,8 +50,9 @@ def palette_entries(source: Source) -> list[Entry]:
 
 
 def _fields(text: str) -> Fields:
+    """The first of a key counts. Mail and forums break long numbers, so lines of bare figures continue a value."""
     fields = Fields()
-    for line in re.finditer(r"(?m)^[ \t]*+(\w++)[ \t]*+:(.*)", text):
+    for line in _FIELD.finditer(text):
         fields.setdefault(line[1], line[2].strip())
     return fields
 

@@ -9,7 +9,7 @@ from functools import partial
 from fractalview.errors import SceneError
 from fractalview.formats.entry import Dropped, Entry, Source, lacking, plain
 from fractalview.formats.foreign.fields import bounded
-from fractalview.formats.foreign.gradients import count_lead, palette_of, spaced
+from fractalview.formats.foreign.gradients import palette_of, spaced, whole_count_lead
 from fractalview.scene import Colouring, Formula, Palette, Scene, View
 from fractalview.scene.decimals import ROUGH, digits, parse_whole
 from fractalview.scene.palette import parse_colour
@@ -121,7 +121,8 @@ def _colouring(state: State, name: str, formula: Formula, dropped: Dropped) -> C
     if not own_colours:
         return Colouring()
     palette, gain = _palette(state, name, dropped), 1 / (COUNTS_A_COLOUR * COLOURS)
-    return spaced(palette, "linear", -0.5 - count_lead(2, formula.power), gain, 0, dropped)
+    origin = -1 - whole_count_lead(2, formula.power, bool(formula.julia))  # the first colour is the interior's
+    return replace(spaced(palette, "linear", origin, gain, 0, dropped), interior=palette.stops[0][1])
 
 
 def _palette(state: State, name: str, _: Dropped) -> Palette:
