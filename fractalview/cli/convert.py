@@ -27,9 +27,9 @@ def convert(file: Path, out: Path, entry: str | None) -> None:
     tell(warning, save(out, scene))
 
 
-def _automatic_limit(scene: Scene) -> int | None:
+def _automatic_limit(scene: Scene) -> int:
     """Other programs need the number."""
     from fractalview.engine import Processors, Renderer
 
     with closing(Processors()) as processors:
-        return finish(Renderer(processors).field(scene, Size(16, 9), "cpu")).scene.iterations
+        return finish(Renderer(processors).survey(scene, Size(1920, 1080), "cpu")).limit

@@ -66,7 +66,7 @@ class Document:
 
 
 def save(path: Path | str, scene: Scene) -> str:
-    _, dumps = kinds.WRITERS[kinds.written_suffix(Path(path))]
+    dumps = kinds.WRITERS[kinds.written_suffix(Path(path))]
     dropped: Dropped = []
     with _blaming(str(path)):
         text = dumps(scene, dropped)

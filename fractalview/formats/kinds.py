@@ -58,10 +58,10 @@ MARKS: dict[str, Reader] = {
     r"\d++[ \t]++\d++[ \t]++\d++.*+\s++\d++[ \t]++\d++[ \t]++\d": fractint_colours.entries,
 }
 
-WRITERS: dict[str, tuple[str, Callable[[Scene, Dropped], str]]] = {
-    ".fractal": ("Fractalview", lambda scene, _: fractal.dumps(scene)),
-    ".kfr": ("Kalles Fraktaler", kalles.dumps),
-    ".f3.toml": ("Fraktaler 3", fraktaler.dumps),
+WRITERS: dict[str, Callable[[Scene, Dropped], str]] = {
+    ".fractal": lambda scene, _: fractal.dumps(scene),
+    ".kfr": kalles.dumps,
+    ".f3.toml": fraktaler.dumps,
 }
 
 

@@ -1,24 +1,12 @@
-"""Raw counts as a numpy archive of `smooth` and `scene`."""
+"""The parameters in a numpy archive of raw counts: its `scene`, read without the counts."""
 
 import zipfile
 import zlib
 from pathlib import Path
 from tokenize import TokenError
-from typing import TYPE_CHECKING, BinaryIO
 
 from fractalview.errors import SceneError
-from fractalview.formats import fractal
 from fractalview.formats.entry import MOST_BYTES
-from fractalview.scene import Scene
-
-if TYPE_CHECKING:
-    import numpy as np
-
-
-def write(file: BinaryIO, smooth: "np.ndarray", scene: Scene) -> None:
-    import numpy as np
-
-    np.savez(file, smooth=smooth, scene=np.array(fractal.dumps(scene)))
 
 
 def parameters(path: Path) -> list[bytes]:

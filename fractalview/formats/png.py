@@ -4,30 +4,15 @@ import struct
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from fractalview.errors import SceneError
-from fractalview.formats import fractal
 from fractalview.formats.entry import MOST_BYTES
-from fractalview.scene import Scene
-
-if TYPE_CHECKING:
-    import numpy as np
 
 KEY = "fractalview"
 WANTED = (KEY.encode(), b"comment", b"metadata")  # Kalles Fraktaler and Fraktaler 3 use the second, XaoS the third
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 LONGEST_HEADER = 1024  # of a text chunk
-
-
-def write(file: BinaryIO, pixels: "np.ndarray", scene: Scene) -> None:
-    """`pixels` are H x W x 4 bytes: blue, green, red and one unused."""
-    from PIL import Image, PngImagePlugin
-
-    text = PngImagePlugin.PngInfo()
-    text.add_itxt(KEY, fractal.dumps(scene))
-    picture = Image.frombuffer("RGB", pixels.shape[1::-1], pixels.data, "raw", "BGRX", 0, 1)  # type: ignore[arg-type]
-    picture.save(file, "PNG", pnginfo=text, compress_level=3)
 
 
 def parameters(path: Path) -> Iterator[bytes]:

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from fractalview.errors import SceneError
 from fractalview.formats import DroppedWarning, read_palette, read_scene, write_scene
 from fractalview.formats.foreign import gradients
-from fractalview.scene import Colouring, CountRange, Palette, Scene
+from fractalview.progress import finish
+from fractalview.scene import Colouring, CountRange, Palette, Scene, Size
 
 KFR = "Re: 0\nIm: 0\nZoom: 1\nColors: 0,0,200,0,200,0,200,0,0,\n"
 RAMP = "colors=z00000<253>zzz"
@@ -89,6 +90,15 @@ def test_fractint_counts_keep_their_colours(scene_of, logmap, entry):
     for k in (110, 150, 400, 3000, 19_000):
         middle_of_band = k + 0.5 - math.log2(math.log(2))
         assert_same_place(turns(colouring, middle_of_band), (entry(k) - 1) / 255, 1 / 255)
+
+
+@pytest.mark.parametrize("logmap", ["no", "yes", "old", "20", "-20"])
+def test_the_painter_gives_those_colours(scene_of, renderer, logmap):
+    scene = scene_of("a.par", f"a {{ center-mag=-0.745/0.113/200 maxiter=9000 logmap={logmap} {RAMP} }}")
+    counts = finish(renderer.field(scene, Size(40, 30), "cpu")).smooth.copy()
+    shown = finish(renderer.render(scene, Size(40, 30), "cpu")).pixels[np.isfinite(counts), 0]
+    wanted = scene.colouring.palette.colours_at(turns(scene.colouring, count) for count in counts[np.isfinite(counts)])
+    assert np.mean(abs(np.array(wanted)[:, 0] - shown) <= 1) > 0.98
 
 
 def test_fractint_codes_are_six_bits_and_the_first_is_not_cycled(scene_of):

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog
+from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
 from fractalview.formats import fractal, read_scene
 from fractalview.scene import PALETTES, Colouring, Palette, Scene, View
@@ -112,8 +112,9 @@ MANY = "<b>odd { type=newton }\nshort { reset maxiter=11 }\nshorter { reset maxi
 
 def test_the_chooser_offers_the_entries_that_can_be_drawn(user, qtbot, monkeypatch):
     def choose(chooser):
-        with qtbot.waitActive(chooser):
-            chooser.open()
+        chooser.open()
+        chooser.activateWindow()
+        user.wait_until(chooser.search.hasFocus)
         rows = chooser.rows.model()
         assert [rows.index(0, column).data() for column in (0, 1)] == [
             "<b>odd",
@@ -136,13 +137,9 @@ def test_a_cancelled_chooser_changes_nothing(user, monkeypatch):
     assert user.scene == Scene()
 
 
-@pytest.mark.parametrize(
-    ("typed", "kind", "name"),
-    [("a.kfr", "Fractalview location (*.fractal)", "a.kfr"), ("a", "Fraktaler 3 location (*.f3.toml)", "a.f3.toml")],
-)
-def test_a_location_is_saved_for_other_programs(user, dialogs, monkeypatch, tmp_path, typed, kind, name):
-    said = dialogs()
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (str(tmp_path / typed), kind))
+@pytest.mark.parametrize("name", ["a.kfr", "a.f3.toml"])
+def test_a_location_is_saved_for_other_programs(user, dialogs, tmp_path, name):
+    said = dialogs(tmp_path / name)
     user.control(Qt.Key.Key_S)
     saved, shown = read_scene(tmp_path / name), user.frame().scene
     assert (saved.view, saved.iterations) == (shown.view, shown.iterations)

@@ -116,4 +116,7 @@ def _summarise(entry: Entry) -> _Summary:
 def _swatch(palette: Palette) -> QIcon:
     colours = palette.colours_at(column / SWATCH.width() for column in range(SWATCH.width()))
     row = bytes(level for colour in colours for level in colour)
-    return QIcon(QPixmap.fromImage(QImage(row, SWATCH.width(), 1, QImage.Format.Format_RGB888).scaled(SWATCH)))
+    pixmap = QPixmap.fromImage(QImage(row, SWATCH.width(), 1, QImage.Format.Format_RGB888).scaled(SWATCH))
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # or it is tinted
+    return icon

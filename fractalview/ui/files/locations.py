@@ -1,6 +1,5 @@
 """Opening locations and palettes, and saving locations: as files, through the clipboard, and by drag and drop."""
 
-import os
 from functools import partial
 from pathlib import Path
 
@@ -14,9 +13,10 @@ from fractalview.formats.document import Document, save
 from fractalview.scene import Scene
 from fractalview.ui.actions import add_action
 from fractalview.ui.canvas import Canvas
-from fractalview.ui.dialogs import confirm, warn
+from fractalview.ui.dialogs import warn
 from fractalview.ui.exploration import Exploration
 from fractalview.ui.files.entry_chooser import choose_entry
+from fractalview.ui.files.naming import ask_for_path
 from fractalview.ui.memory import Memory
 
 OPENED = {
@@ -24,7 +24,7 @@ OPENED = {
     "Locations and saved pictures": kinds.LOCATION_SUFFIXES,
     "Palettes": tuple(kinds.PALETTES),
 }
-SAVED = {f"{program} location (*{suffix})": suffix for suffix, (program, _) in kinds.WRITERS.items()}
+SAVED = "Fractalview, Kalles Fraktaler or Fraktaler 3"
 
 
 class Locations(QObject):
@@ -97,8 +97,9 @@ class Locations(QObject):
         self.announced.emit("Copied the location as text.")
 
     def _save(self) -> None:
-        scene = self._scene()
-        if not (path := self._ask_where(self._folder() / scene.formula.name)):
+        scene, (ours, *others) = self._scene(), kinds.WRITERS
+        suggestion = self._folder() / f"{scene.formula.name}{ours}"
+        if not (path := ask_for_path(self._window, "Save location", SAVED, suggestion, also=tuple(others))):
             return
         try:
             warning = save(path, scene)
@@ -109,19 +110,6 @@ class Locations(QObject):
         self._memory.note_recent(path)
         if warning:
             warn(self._window, f"It is saved, but this format does not hold all of it.\n\n{warning}")
-
-    def _ask_where(self, path: Path) -> Path | None:
-        """An extension that is typed picks the format. Otherwise, the kind that is chosen does."""
-        kind, options = "", QFileDialog.Option.DontConfirmOverwrite  # its question would be about the name as typed
-        while True:
-            name, kind = QFileDialog.getSaveFileName(
-                self._window, "Save location", str(path), ";;".join(SAVED), kind, options=options
-            )
-            if not name:
-                return None
-            path = Path(name if name.lower().endswith(tuple(kinds.WRITERS)) else name + SAVED.get(kind, ".fractal"))
-            if not os.path.lexists(path) or confirm(self._window, f"{path.name} already exists. Replace it?"):
-                return path
 
     def _scene(self) -> Scene:
         return self._canvas.as_shown(self._exploration.scene)
