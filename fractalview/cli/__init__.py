@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from fractalview import __version__
+from fractalview.cli.bench import bench
 from fractalview.cli.convert import convert
 from fractalview.cli.doctor import doctor
 from fractalview.cli.explore import explore
@@ -29,7 +30,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[explore, render, video, convert, doctor],
+    commands=[explore, render, video, convert, bench, doctor],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="fractalview")

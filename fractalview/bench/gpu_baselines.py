@@ -1,0 +1,88 @@
+"""The usual ways to draw a fractal on a GPU. Each ends by copying its counts back, which waits for the kernel."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba import cuda
+
+from fractalview.bench.cpu_baselines import Baseline
+from fractalview.bench.recipe import Recipe
+from fractalview.errors import FractalviewError
+
+THREADS_A_BLOCK = 256
+# CuPy keeps the names n and i for itself, and its compiler has no name for infinity.
+ELEMENTWISE = """
+double x, y, a, b, t, u, v;
+{0.start};
+count = never;
+for (int k = 0; k <= {0.limit}; k++) {{
+    if ({0.escaped}) {{ count = {0.smooth}; break; }}
+    {0.step};
+}}
+"""
+
+# Samples are small on purpose, and so are the copies that one rung exists to show.
+warnings.filterwarnings("ignore", r".*(Grid size \d+ will likely|Host array used in CUDA kernel)")
+
+
+def ufunc(recipe: Recipe) -> Baseline:
+    count = cuda.vectorize(["float64(float64, float64)"], target="cuda")(recipe.scalar_function())
+    return lambda re, im: lambda: count(re, im)
+
+
+def elementwise(recipe: Recipe) -> Baseline:
+    try:
+        import cupy
+    except ModuleNotFoundError as missing:
+        raise FractalviewError("CuPy is not installed. To add it: pip install cupy-cuda12x") from missing
+    inputs = "float64 re, float64 im, float64 never"
+    count = cupy.ElementwiseKernel(inputs, "float64 count", ELEMENTWISE.format(recipe), "smooth_count")
+    return lambda re, im: lambda: count(cupy.asarray(re), cupy.asarray(im), np.inf).get()
+
+
+def thread_function(recipe: Recipe) -> Callable[..., None]:
+    count = cuda.jit(device=True)(recipe.scalar_function())
+
+    def thread(re: Any, im: Any, counts: Any) -> None:
+        index = cuda.grid(1)
+        if index < counts.size:
+            counts[index] = count(re[index], im[index])
+
+    return thread
+
+
+def host_arrays(recipe: Recipe) -> Baseline:
+    kernel = cuda.jit(thread_function(recipe))
+
+    def load(re: np.ndarray, im: np.ndarray) -> Callable[[], np.ndarray]:
+        counts = np.zeros(re.size)
+
+        def draw() -> np.ndarray:
+            _launch(kernel, re, im, counts)
+            return counts
+
+        return draw
+
+    return load
+
+
+def device_arrays(recipe: Recipe) -> Baseline:
+    kernel = cuda.jit(thread_function(recipe))
+
+    def load(re: np.ndarray, im: np.ndarray) -> Callable[[], np.ndarray]:
+        points = cuda.to_device(re), cuda.to_device(im)
+        counts, pinned = cuda.device_array(re.size), cuda.pinned_array(re.size)
+
+        def draw() -> np.ndarray:
+            _launch(kernel, *points, counts)
+            return counts.copy_to_host(pinned)
+
+        return draw
+
+    return load
+
+
+def _launch(kernel: Any, re: Any, im: Any, counts: Any) -> None:
+    kernel[-(-counts.size // THREADS_A_BLOCK), THREADS_A_BLOCK](re, im, counts)

@@ -1,0 +1,120 @@
+"""One view, timed on every rung from plain Python to our GPU path."""
+
+from collections.abc import Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fractalview.bench.contestants import Plain, Tuned
+from fractalview.bench.referee import Referee
+from fractalview.bench.rungs import RUNGS, YARDSTICK, Rung
+from fractalview.bench.timing import time_picture
+from fractalview.engine import Processors, Renderer
+from fractalview.engine.accuracy import resolves_directly
+from fractalview.engine.lattice import Lattice
+from fractalview.engine.studio import require_room
+from fractalview.engine.survey import SIZE as SURVEY_SIZE
+from fractalview.errors import FractalviewError, GpuError
+from fractalview.gallery import read_gallery
+from fractalview.progress import Progress, Work
+from fractalview.scene import Scene, Size
+
+SHALLOW_PLACE = "seahorse"  # all in float64, with next to no interior: every rung takes the same steps
+HIGHEST_LIMIT = 10_000  # a baseline cannot be stopped in mid-pixel
+LEAST_AGREEMENT = 0.99
+
+
+@dataclass(frozen=True)
+class Result:
+    """A rung's time for the whole picture, or why it has none."""
+
+    seconds: float | None = None
+    failure: str = ""
+    compile_seconds: float = 0.0
+    precision: str = ""
+    sample: Size | None = None  # what it drew, if that was less than the whole picture
+    agreement: float | None = None
+
+    @property
+    def remarks(self) -> str:
+        sampled = [f"estimated from a {self.sample.width}x{self.sample.height} sample"] if self.sample else []
+        compiled = [f"{self.compile_seconds:.1f} s of compiling left out"] if self.compile_seconds >= 0.05 else []
+        return self.failure or ", ".join([self.precision, *sampled, *compiled])
+
+
+@dataclass(frozen=True)
+class Ladder:
+    view: str
+    size: Size
+    iterations: int
+    notes: tuple[str, ...]
+    results: dict[Rung, Result | None]  # None until the rung has had its turn
+
+    @property
+    def heading(self) -> str:
+        return f"{self.view}, {self.size.width}x{self.size.height}, {self.iterations:,} iterations"
+
+    def speed_up(self, rung: Rung) -> float | None:
+        """How many times as fast as the scalar loop it is."""
+        seconds = {each.key: result.seconds for each, result in self.results.items() if result and result.seconds}
+        return seconds[YARDSTICK] / seconds[rung.key] if {YARDSTICK, rung.key} <= seconds.keys() else None
+
+
+def climb(processors: Processors, name: str, scene: Scene, size: Size) -> Generator[Progress | Ladder, None, None]:
+    """The ladder with no results, and then again after each rung."""
+    require_room(size)
+    notes = []
+    if not resolves_directly(scene.formula, Lattice.of(scene.view, size), np.float64):
+        place = read_gallery()[SHALLOW_PLACE]
+        notes.append(f"{name} is past the reach of float64, which the plain rungs use, so this is {place.name}.")
+        name, scene = place.name, place.scene
+    limit = scene.iterations or (yield from Renderer(processors).field(scene, SURVEY_SIZE, "cpu")).scene.iterations
+    assert limit
+    if limit > HIGHEST_LIMIT:
+        notes.append(f"The limit is lowered from {limit:,} for every rung.")
+        limit = HIGHEST_LIMIT
+    scene = replace(scene, iterations=limit)
+    yield Progress("compile", 0.0)
+    referee = Referee(scene)
+    if (endless := referee.endless_share(size)) > 0.2:
+        notes.append(
+            f"The plain rungs spend {endless:.0%} of their steps on pixels that never escape. "
+            "Our paths stop where they can prove that, so part of their lead is not the hardware's."
+        )
+    ladder = Ladder(name, size, limit, tuple(notes), dict.fromkeys(RUNGS))
+    yield ladder
+    for done, rung in enumerate(RUNGS):
+        with closing(_attempt(rung, processors, scene, size, referee)) as work:
+            result = yield from _reporting(work, Progress("pixels", done / len(RUNGS)))
+        ladder = replace(ladder, results=ladder.results | {rung: result})
+        yield ladder
+
+
+def _attempt(rung: Rung, processors: Processors, scene: Scene, size: Size, referee: Referee) -> Work[Result]:
+    try:
+        if rung.backend == "gpu" and (error := processors.gpu_error()):
+            return Result(failure=error.reason)
+        with closing(Processors(threads=1)) as one_core:
+            chosen = one_core if rung.one_core else processors
+            contestant = Plain(scene, rung.baseline) if rung.baseline else Tuned(scene, chosen, rung.backend)
+            seconds, drawing = yield from time_picture(contestant, size)
+    except FractalviewError as error:
+        return Result(failure=error.reason if isinstance(error, GpuError) else str(error))
+    except Exception as error:  # the rungs run on other people's compilers and drivers, which raise anything
+        return Result(failure=" ".join(f"It failed: {type(error).__name__}: {error}".split())[:200])
+    agreement = referee.agreement(drawing)
+    if agreement < LEAST_AGREEMENT:
+        return Result(failure=f"It drew another picture: {agreement:.0%} of the pixels agree.", agreement=agreement)
+    sample = drawing.size if drawing.size != size else None
+    return Result(seconds, "", contestant.compile_seconds, drawing.precision, sample, agreement)
+
+
+def _reporting(work: Work[Result], progress: Progress) -> Work[Result]:
+    """The same work, with the ladder's progress in place of its own."""
+    while True:
+        yield progress
+        try:
+            next(work)
+        except StopIteration as end:
+            return end.value

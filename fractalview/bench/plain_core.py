@@ -1,0 +1,21 @@
+"""Our own kernels with the CPU's help taken away: one core, and one pixel at a time. It races where no GPU can."""
+
+from fractalview.backends.cpu import Cpu, compile_kernel
+from fractalview.backends.interface import Kernel
+from fractalview.engine import Processors
+from fractalview.lanes import Program
+
+
+class PlainCore(Cpu):
+    name = "1 thread, no SIMD"
+
+    def kernel(self, program: Program) -> Kernel:
+        if program not in self._kernels:
+            self._kernels[program] = compile_kernel(program, width=1)
+        return self._kernels[program]
+
+
+def plain_processors() -> Processors:
+    processors = Processors(threads=1)
+    processors.cpu = PlainCore(threads=1)
+    return processors

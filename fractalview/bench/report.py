@@ -1,0 +1,70 @@
+"""What `fractalview bench` measures, as lines of a table while it runs and as one object at the end."""
+
+import platform
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from importlib import metadata
+from typing import Any
+
+from fractalview import __version__
+from fractalview.bench.ladder import Ladder, climb
+from fractalview.bench.rungs import RUNGS
+from fractalview.bench.suite import ENDLESS, STAGES, Suite
+from fractalview.engine import Processors
+from fractalview.scene import Scene, Size
+
+
+class Report:
+    def __init__(self, processors: Processors, size: Size, say: Callable[[str], None]) -> None:
+        self._processors, self._size, self._say = processors, size, say
+        error = processors.gpu_error()
+        hardware = {"cpu": processors.name("cpu"), "gpu": None if error else processors.name("gpu")}
+        software = {"fractalview": __version__, "Python": platform.python_version()}
+        software |= {package: metadata.version(package) for package in ("numpy", "numba")}
+        self.facts: dict[str, Any] = {"hardware": hardware, "software": software, "size": size}
+        say(f"CPU: {hardware['cpu']}")
+        say(f"GPU: {f'none. {error.reason}' if error else hardware['gpu']}")
+        say(", ".join(f"{package} {version}" for package, version in software.items()))
+
+    def add_ladder(self, name: str, scene: Scene) -> None:
+        *_, ladder = (step for step in climb(self._processors, name, scene, self._size) if isinstance(step, Ladder))
+        self._say("\n".join(["", f"The ladder: {ladder.heading}", *ladder.notes]))
+        self._say(f"{'':28}{'ms':>12}{'x scalar':>11}")
+        rungs = []
+        for rung in RUNGS:
+            result, speed_up = ladder.results[rung], ladder.speed_up(rung)
+            assert result
+            ratio = "-" if speed_up is None else f"{speed_up:,.{3 if speed_up < 1 else 1}f}"
+            self._say(f"{rung.title:28}{_milliseconds(result.seconds):>12}{ratio:>11}  {result.remarks}")
+            rungs.append({"rung": rung.key, "backend": rung.backend, "speed_up": speed_up} | asdict(result))
+        facts = {"view": ladder.view, "iterations": ladder.iterations, "notes": ladder.notes, "rungs": rungs}
+        self.facts["ladder"] = facts
+
+    def add_scenes(self, suite: Suite, scenes: Iterable[tuple[str, Scene]], backends: list[str]) -> None:
+        self._say(f"\nScenes: {self._method(suite)}, in milliseconds")
+        self._say(f"{'':22}{'zoom':>10}{'':14}{''.join(f'{column:>11}' for column in (*STAGES, 'slice'))}")
+        self.facts |= {"runs": suite.runs, "gradients": suite.gradients, "scenes": []}
+        for name, scene in scenes:
+            for backend in backends:
+                each = suite.measure(name, scene, backend)
+                times = "".join(f"{_milliseconds(time):>11}" for time in (*each.seconds.values(), each.longest_slice))
+                self._say(f"{name:22}{each.zoom:>10}  {backend.upper()} {each.precision} {times}")
+                self.facts["scenes"].append(asdict(each))
+
+    def add_peak(self, suite: Suite, backends: list[str]) -> None:
+        self._say(f"\nWhere no pixel escapes: {self._method(suite)}, in billions of steps a second")
+        self.facts["peak"] = []
+        for name, scene in ENDLESS.items():
+            for backend in backends:
+                each = suite.measure(name, scene, backend)
+                rate = suite.peak_rate(each)
+                self._say(f"{name:34}{backend.upper()} {each.precision} {rate / 1e9:11,.1f}")
+                self.facts["peak"].append(asdict(each) | {"steps_a_second": rate})
+
+    def _method(self, suite: Suite) -> str:
+        derivative = ", with the derivative" if suite.gradients else ""
+        return f"{self._size.width}x{self._size.height}{derivative}, median of {suite.runs}"
+
+
+def _milliseconds(seconds: float | None) -> str:
+    return "-" if seconds is None else f"{1e3 * seconds:,.2f}"

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from fractalview.bench.rungs import RUNGS
+from fractalview.bench.suite import ENDLESS, PLACES
+from fractalview.cli import main
+from fractalview.gallery import FOLDER, read_gallery
+from fractalview.progress import finish
+from fractalview.scene import Size
+
+pytestmark = pytest.mark.usefixtures("no_card")
+
+
+def bench(*words):
+    return CliRunner().invoke(main, ["bench", "--size=32x20", "--runs=1", *words])
+
+
+def test_json_holds_the_hardware_the_ladder_and_the_suite():
+    facts = json.loads(bench("--json", "--threads=3").stdout)
+    assert "3 threads" in facts["hardware"]["cpu"]
+    assert (facts["hardware"]["gpu"], facts["size"]) == (None, [32, 20])
+    assert [(rung["rung"], rung["failure"]) for rung in facts["ladder"]["rungs"]] == [
+        (rung.key, "No card." if rung.backend == "gpu" else "") for rung in RUNGS
+    ]
+    zooms = [read_gallery()[place].scene.view.zoom for place in PLACES]
+    assert [each["scene"] for each in facts["scenes"]] == list(PLACES)
+    assert zooms == sorted(zooms)
+    for each, zoom in zip(facts["scenes"], zooms, strict=True):
+        assert each["seconds"]["pixels"] > 0
+        assert (each["seconds"]["orbit"] > 0) == (zoom > 1e8)
+
+
+def test_the_table_names_the_scenes_given_and_every_rung():
+    lines = bench(str(FOLDER / "dragon.fractal"), "frost", "--gradients").stdout.splitlines()
+    starts = ["GPU: none. No card.", "The ladder: dragon, 32x20", "Scenes: 32x20, with the derivative"]
+    for start in [*starts, "dragon", "frost", *(rung.title for rung in RUNGS)]:
+        assert sum(line.startswith(start) for line in lines) == 1, start
+
+
+def test_the_peak_rate_is_every_step_over_the_time():
+    facts = json.loads(bench("--part=peak", "--json").stdout)
+    assert not {"ladder", "scenes"} & facts.keys()
+    steps = [each["steps_a_second"] * each["seconds"]["pixels"] for each in facts["peak"]]
+    assert steps == pytest.approx([32 * 20 * 10_000] * 2)
+
+
+@pytest.mark.parametrize("name", ENDLESS)
+def test_no_pixel_of_an_endless_scene_stops_early(renderer, precision, name):
+    frame = finish(renderer.render(ENDLESS[name], Size(1280, 720), "cpu"))
+    assert frame.undecided == 1
+    assert (frame.pixels == frame.pixels[0, 0]).all()
+
+
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [("--backend=gpu", "No card. Fit one."), ("nowhere", "choose from"), ("lost.fractal", "lost.fractal: No such")],
+)
+def test_a_failure_is_one_plain_message(word, message):
+    ended = bench(word)
+    assert (ended.stdout, isinstance(ended.exception, SystemExit)) == ("", True)
+    assert message in ended.stderr
