@@ -1,8 +1,9 @@
-"""The one thread that uses the engine. It takes turns among the runs it is given, a slice at a time."""
+"""A thread that uses the engine. It takes turns among the runs it is given, a slice at a time."""
 
 from __future__ import annotations
 
 import threading
+import time
 import traceback
 from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Hashable
@@ -38,7 +39,9 @@ class Run:
 class Worker:
     processors: Processors  # for tasks only: it belongs to the worker's thread
 
-    def __init__(self) -> None:
+    def __init__(self, open_processors: Callable[[], Processors] | None = None) -> None:
+        self._open_processors = open_processors
+        self._branches: list[Worker] = []
         self._arrivals: deque[Run] = deque()
         self._wake = threading.Event()
         self._stopping = False
@@ -47,21 +50,30 @@ class Worker:
     def start(self) -> None:
         self._thread.start()
 
+    def branch(self, open_processors: Callable[[], Processors] | None = None) -> Worker:
+        """Another worker, for work that must neither wait for this one's nor hold it up. It stops with this one."""
+        self._branches.append(branch := Worker(open_processors))
+        branch.start()
+        return branch
+
     def add(self, run: Run) -> None:
         self._arrivals.append(run)
         self._wake.set()
 
     def stop(self, seconds: float | None = None) -> bool:
-        """Cancel every run, and say whether the thread ended in time."""
-        self._stopping = True
-        self._wake.set()
-        self._thread.join(seconds)
-        return not self._thread.is_alive()
+        """Cancel every run, and say whether the threads ended in time."""
+        workers, start = [self, *self._branches], time.perf_counter()
+        for worker in workers:
+            worker._stopping = True
+            worker._wake.set()
+        for worker in workers:
+            worker._thread.join(seconds and seconds - (time.perf_counter() - start))
+        return not any(worker._thread.is_alive() for worker in workers)
 
     def _work(self) -> None:
         from fractalview.engine import Processors, Renderer  # slow to import, so not on the window's thread
 
-        self.processors = Processors()
+        self.processors = (self._open_processors or Processors)()
         with closing(self.processors):
             renderers: dict[Hashable, Renderer] = defaultdict(lambda: Renderer(self.processors))
             begun: dict[Run, Generator[bool, None, None]] = {}

@@ -1,0 +1,29 @@
+"""Seeing how fast each processor is, and why: the speed panel, the race and the ladder."""
+
+from PySide6.QtCore import QObject
+
+from fractalview.ui.actions import add_action
+from fractalview.ui.canvas import Canvas
+from fractalview.ui.panels.docks import Docks, Side
+from fractalview.ui.speed.ladder import LadderDialog
+from fractalview.ui.speed.log import FrameLog
+from fractalview.ui.speed.panel import SpeedPanel
+from fractalview.ui.speed.race import Race
+from fractalview.ui.worker import Worker
+
+__all__ = ["Speed"]
+
+
+class Speed(QObject):
+    """Adds the panel to the docks. Its `actions` are for a menu."""
+
+    def __init__(self, canvas: Canvas, docks: Docks, worker: Worker) -> None:
+        super().__init__(docks)
+        self.race, self.ladder, self.log = Race(canvas, worker), LadderDialog(canvas, worker), FrameLog(canvas)
+        race = add_action(canvas, "Race", ["Ctrl+R"], self.race.toggle, "Race the CPU against the GPU")
+        race.setCheckable(True)
+        ladder = add_action(canvas, "Ladder…", ["Ctrl+T"], self.ladder.climb, "Time this view from Python to the GPU")
+        self.actions = [race, ladder]
+        self.panel = SpeedPanel(canvas, self.log, worker, self.actions)
+        docks.add(self.panel, "Speed", "Ctrl+P", Side.RightDockWidgetArea, "Where each frame's time goes")
+        self.race.drawn.connect(self.log.note)

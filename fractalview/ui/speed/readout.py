@@ -1,0 +1,72 @@
+"""What the speed panel shows."""
+
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+
+from fractalview.ui.controls.backend_switch import NO_TIME, duration
+from fractalview.ui.speed.breakdown import Breakdown
+from fractalview.ui.speed.figures import COLOURS, NUMBERS, caption, rate
+from fractalview.ui.speed.log import STAGES, Entry, FrameLog
+from fractalview.ui.speed.plot import FramePlot
+from fractalview.ui.status_bar import ElidedLabel
+
+DOT = "\N{BLACK CIRCLE}"
+STEPS_TIP = "Steps are estimated from the 64x48 survey, and divided by the kernel's time. Skips leave out the others."
+
+
+class Readout(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.plot, self.breakdown = FramePlot(), Breakdown()
+        self.total, self.whole = caption(NO_TIME, strong=True), caption(NO_TIME, strong=True)
+        self.device, self.kind, self.whole_of = ElidedLabel(), ElidedLabel(), ElidedLabel()
+        self.executed, self.skipped, self.compiling = caption(NO_TIME), caption(NO_TIME), caption(NO_TIME)
+        key = "&ensp;".join(f"<font color={ink.name()}>{DOT}</font> {name.upper()}" for name, ink in COLOURS.items())
+        self._column = column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(3)
+        self._add_row(caption("Frame times", strong=True), QLabel(key))
+        column.addWidget(self.plot, 1)
+        column.addWidget(caption("Large dots are whole pictures.", quiet=True))
+        self._add_section("Last frame", self.total, self.device, self.kind, self.breakdown)
+        self._add_row(caption("Last compile, not counted", quiet=True), self.compiling)
+        self._add_section("Last whole picture", self.whole, self.whole_of)
+        column.addWidget(caption("Steps a second, estimated", quiet=True))
+        for name, figure in ("Executed", self.executed), ("Skipped", self.skipped):
+            figure.setToolTip(STEPS_TIP)
+            self._add_row(caption(name), figure)
+
+    def show_log(self, log: FrameLog, devices: dict[str, str]) -> None:
+        self.plot.show_entries(log.entries)
+        self.compiling.setText(duration(log.compile_seconds) if log.compile_seconds else NO_TIME)
+        if log.entries:
+            last = log.entries[-1]
+            self.breakdown.show_entry(last)
+            self.total.setText(duration(last.seconds))
+            self.device.setText(devices.get(last.backend, last.backend.upper()))
+            self.kind.setText(f"{last.precision}, {_kind(last)}")
+        if whole := log.last_whole:
+            width, height = whole.request.size
+            earlier = "" if whole.request.alike(log.entries[-1].request) else ", an earlier view"
+            self.whole.setText(duration(whole.seconds))
+            self.whole_of.setText(f"{whole.backend.upper()}, {width}x{height}{earlier}")
+            for figure, steps in zip((self.executed, self.skipped), whole.steps, strict=True):
+                figure.setText(rate(steps / whole.parts[STAGES["pixels"]]))
+
+    def _add_section(self, title: str, figure: QLabel, *parts: QWidget) -> None:
+        self._column.addSpacing(12)
+        self._add_row(caption(title, strong=True), figure)
+        for part in parts:
+            self._column.addWidget(part)
+
+    def _add_row(self, name: QLabel, figure: QLabel) -> None:
+        row = QHBoxLayout()
+        row.addWidget(name)
+        row.addWidget(figure, 1)
+        figure.setAlignment(NUMBERS)
+        self._column.addLayout(row)
+
+
+def _kind(entry: Entry) -> str:
+    if entry.whole:
+        return "a whole picture"
+    return "refined or reused" if entry.exact else "coarse so far"
