@@ -25,6 +25,7 @@ from fractalview.scene.flight import EASINGS, Flight
 SIZE = Size(160, 90)
 GOAL = scene_at(0, 1, "1e20")
 NEAR = replace(GOAL.view, zoom="1.25e19")
+WIDE = scene_at("0.01", "1.005", "100").view
 FLIGHT = Flight(NEAR, GOAL, seconds=1.5, fps=24, easing="none")
 
 
@@ -61,7 +62,7 @@ def decibels(picture, other):
         pytest.param(replace(FLIGHT, start=GOAL.view, goal=replace(GOAL, view=NEAR)), id="out"),
         pytest.param(replace(FLIGHT, turns=0.4, goal=replace(GOAL, view=replace(GOAL.view, flip=True))), id="turning"),
         pytest.param(replace(FLIGHT, start=GOAL.view.centred_on(5 + 2j)), id="from elsewhere"),
-        pytest.param(replace(FLIGHT, start=Scene().view, goal=scene_at(0, 1, "40", skew=Skew(2, 30))), id="from home"),
+        pytest.param(replace(FLIGHT, start=WIDE, goal=scene_at(0, 1, "2000", skew=Skew(2, 30))), id="sliding"),
         pytest.param(replace(FLIGHT, start=Scene().view, seconds=0.3), id="too fast to share keyframes"),
         pytest.param(replace(FLIGHT, start=GOAL.view, seconds=0.3), id="still"),
         pytest.param(replace(FLIGHT, turns=0.3, goal=replace(GOAL, colouring=Colouring(relief=0.5))), id="lit"),
@@ -93,11 +94,11 @@ def test_neither_sharpness_nor_brightness_jumps_at_a_keyframe(renderer, tmp_path
 def test_one_orbit_and_one_colour_map_serve_a_whole_flight_from_home(renderer, monkeypatch):
     built, original = [], reference.Reference.__init__
     monkeypatch.setattr(reference.Reference, "__init__", lambda *given: built.append(original(*given)))
-    goal = scene_at("-0.743643887037158704752191506114774", "0.131825904205311970493132056385139", "1e16", 20000)
+    goal = scene_at("-0.743643887037158704752191506114774", "0.131825904205311970493132056385139", "1e13", 20000)
     shots = finish(storyboard(renderer, Flight(Scene().view, goal, 20), SIZE, "cpu"))
     assert (len(built), len({shot.scene.colouring for shot in shots})) == (1, 1)
     assert [number for shot in shots for number in shot.frames] == list(range(600))
-    assert len(shots) < 60
+    assert len(shots) < 50
     for shot in shots[::6]:
         assert len(np.unique(api.render(shot.scene, (64, 36), samples=1).reshape(-1, 3), axis=0)) > 150
         black = [
