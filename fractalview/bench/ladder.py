@@ -78,8 +78,9 @@ def climb(processors: Processors, name: str, scene: Scene, size: Size) -> Genera
     yield Progress("compile", 0.0)
     referee = Referee(scene)
     if (endless := referee.endless_share(size)) > 0.2:
+        share = "nearly all" if endless > 0.99 else f"{endless:.0%}"
         notes.append(
-            f"The plain rungs spend {endless:.0%} of their steps on pixels that never escape. "
+            f"The plain rungs spend {share} of their steps on pixels that never escape. "
             "Our paths stop where they can prove that, so part of their lead is not the hardware's."
         )
     ladder = Ladder(name, size, limit, tuple(notes), dict.fromkeys(RUNGS))

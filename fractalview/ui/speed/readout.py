@@ -19,6 +19,7 @@ class Readout(QWidget):
         self.plot, self.breakdown = FramePlot(), Breakdown()
         self.total, self.whole = caption(NO_TIME, strong=True), caption(NO_TIME, strong=True)
         self.device, self.kind, self.whole_of = ElidedLabel(), ElidedLabel(), ElidedLabel()
+        self.whole_of.setText("None yet: F5 draws one.")
         self.executed, self.skipped, self.compiling = caption(NO_TIME), caption(NO_TIME), caption(NO_TIME)
         key = "&ensp;".join(f"<font color={ink.name()}>{DOT}</font> {name.upper()}" for name, ink in COLOURS.items())
         self._column = column = QVBoxLayout(self)
