@@ -1,6 +1,6 @@
 """The status bar: which processor is drawing and why, what is wrong with the picture, and how deep it is."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QDeadlineTimer, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QStatusBar
 
@@ -22,6 +22,7 @@ class StatusBar(QStatusBar):
         self.notice, self.limit_notice, self.place = ElidedLabel(), QLabel(indent=8), QLabel(indent=8)
         self.smoothing = QLabel(indent=8)
         self.limit_notice.setToolTip("They may be outside the set. Raise the limit (I), or choose Auto (A).")
+        self._lasting, self._seen = "", QDeadlineTimer()
         self.setSizeGripEnabled(False)
         self.setContentsMargins(4, 0, 6, 0)
         self.addWidget(self.notice, 1)
@@ -31,15 +32,20 @@ class StatusBar(QStatusBar):
         canvas.changed.connect(self._on_canvas_changed)
         canvas.changed.connect(self._show_smoothing)
         canvas.job.rested.connect(self._show_smoothing)
-        canvas.job.started.connect(self._forget_stop)
+        canvas.job.started.connect(self._forget_message)
         canvas.job.failed.connect(self._show_notice)
         backends.changed.connect(self._on_canvas_changed)
 
     def announce(self, message: str) -> None:
         self.showMessage(message, MESSAGE_MS)
 
-    def _forget_stop(self) -> None:
-        if self.currentMessage() == STOPPED:
+    def announce_until_seen(self, message: str) -> None:
+        """The user may be away, so after the usual time it still waits for the picture to change."""
+        self._lasting, self._seen = message, QDeadlineTimer(MESSAGE_MS)
+        self.showMessage(message)
+
+    def _forget_message(self) -> None:
+        if self.currentMessage() == STOPPED or (self.currentMessage() == self._lasting and self._seen.hasExpired()):
             self.clearMessage()
 
     def _on_canvas_changed(self) -> None:

@@ -18,6 +18,7 @@ def open_dialog(user, width=None, height=None):
     user.control(Qt.Key.Key_E)
     dialog = user.window.exports.picture.dialog
     assert dialog.isVisible()
+    assert dialog.go.isDefault()
     if width:
         dialog.sizes.across.setValue(width)
         dialog.sizes.down.setValue(height)

@@ -42,6 +42,13 @@ def test_damaged_settings_are_set_aside(open_window, file, damage):
     assert file.exists()
 
 
+def test_settings_may_lack_the_keys_for_colour(tmp_path):
+    lines = ["format = 1", "hold_limit = true", "geometry = ''", "layout = ''", "recent = []"]
+    (tmp_path / "settings.toml").write_text("\n".join([*lines, 'scene = "format = 1\\niterations = 7"']))
+    settings = Memory(tmp_path, pytest.fail).read()
+    assert (settings.scene, settings.hold_limit, settings.lock_range) == (Scene(iterations=7), True, False)
+
+
 def test_the_settings_of_a_newer_program_are_left_alone(open_window, file):
     file.write_text("format = 2")
     user = open_window(scene=None)

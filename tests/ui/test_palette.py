@@ -23,6 +23,14 @@ def test_a_files_own_palette_stays_among_the_choices(open_window):
     assert seen == [*PALETTES.values(), own]
 
 
+def test_a_new_palette_needs_no_iterations_and_anti_aliasing_returns(user):
+    frames = []
+    user.canvas.job.drafted.connect(lambda picture: frames.append(picture.frame))
+    user.press(Qt.Key.Key_C)
+    assert user.frame().samples > 1
+    assert (frames[0].exact, frames[0].samples, frames[0].seconds["pixels"]) == (True, 1, 0)
+
+
 def test_shift_steps_back_and_round(user):
     user.press(Qt.Key.Key_C, Qt.KeyboardModifier.ShiftModifier)
     assert user.scene.colouring.palette == list(PALETTES.values())[-1]

@@ -22,7 +22,7 @@ class Exports(QObject):
         self._exporters = self.picture, self.video
         for exporter in self._exporters:
             exporter.announced.connect(status.announce)
-            exporter.saved.connect(status.showMessage)  # it stays, as the user may be away by then
+            exporter.saved.connect(status.announce_until_seen)
             status.insertPermanentWidget(1, exporter.meter)
         self.actions = [
             add_action(canvas, "Export picture…", ["Ctrl+E"], self.picture.offer),

@@ -48,6 +48,7 @@ class ExportDialog(QDialog):
         self.buttons = buttons = QDialogButtonBox(Buttons.Cancel)
         self.go = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
         self.go.setDefault(True)
+        buttons.button(Buttons.Cancel).setAutoDefault(False)
         buttons.accepted.connect(self._export)
         buttons.rejected.connect(self.reject)
         self.form, self.under_preview, grid = QFormLayout(), QVBoxLayout(), QGridLayout(self)
@@ -78,6 +79,7 @@ class ExportDialog(QDialog):
         self.preview.canvas.picture = None
         self.preview.canvas.show_scene(shown.scene, shown.backend)
         self.open()
+        self.sizes.preset.setFocus()
         self.review()
         self.preview.canvas.redraw()
 

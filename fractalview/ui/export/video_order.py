@@ -36,7 +36,7 @@ class VideoOrder:
         with suppress(FractalviewError, OSError):
             if unfinished(note) == order:
                 note.unlink()
-        return self.path
+        return self.path.with_stem(f"{self.path.stem}-*") if self.path.suffix.lower() == ".png" else self.path
 
     def _table(self) -> dict[str, Any]:
         flight = self.flight
