@@ -1,6 +1,7 @@
 """The main window: it puts the parts together."""
 
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,10 +15,8 @@ from fractalview.ui.actions import add_action
 from fractalview.ui.backend_choice import BackendChoice
 from fractalview.ui.canvas import Canvas
 from fractalview.ui.colour.chooser import PaletteChooser
-from fractalview.ui.colour.cycling import Cycling
+from fractalview.ui.colour.commands import Colours
 from fractalview.ui.colour.panel import ColourPanel
-from fractalview.ui.colour.range_lock import RangeLock
-from fractalview.ui.colour.shelf import Shelf
 from fractalview.ui.controls.backend_switch import BackendSwitch
 from fractalview.ui.controls.finding import FindingControls, HistoryControls
 from fractalview.ui.controls.formula import FormulaControls
@@ -58,13 +57,10 @@ class Window(QMainWindow):
         self.status = StatusBar(canvas, self.backends)
         self.memory = Memory(folder, self.status.announce)
         last = self.memory.read()
-        self.exploration = Exploration(
-            *((scene, hold_limit, False) if scene else (last.scene, last.hold_limit, last.lock_range)), last.own
-        )
-        self.shelf = Shelf(self.memory.palettes, self.exploration, self.status.announce)
-        self.cycling = Cycling(self.exploration, canvas)
-        self.range_lock = RangeLock(self.exploration, canvas)
-        self.status.insertPermanentWidget(1, self.range_lock.notice)
+        if scene:
+            last = replace(last, scene=scene, hold_limit=hold_limit, lock_range=False)
+        self.exploration = Exploration(last.scene, last.hold_limit, last.lock_range, last.own)
+        self.colours = Colours(self.exploration, canvas, self.memory.palettes, self.status)
         self.pilot = Pilot(canvas, self.exploration)
         self.mouse = Mouse(canvas, self.exploration, self.pilot)
         self.keyboard = Keyboard(canvas, self.mouse, self.pilot)
@@ -121,7 +117,7 @@ class Window(QMainWindow):
         toolbar.addSeparator()
         self.limit = LimitControls(toolbar, exploration, canvas)
         toolbar.addSeparator()
-        self.palettes = PaletteChooser(self.shelf)
+        self.palettes = PaletteChooser(self.colours.shelf)
         toolbar.add_field(self.palettes, "Palette", "Palette (C for the next, Shift+C for the one before)")
         toolbar.addSeparator()
         self.orientation = OrientationControls(toolbar, exploration, canvas, worker)
@@ -137,8 +133,8 @@ class Window(QMainWindow):
         self.docks = Docks(self, toolbar)
         self.docks.add(self.places, "Places", "Ctrl+B", Side.LeftDockWidgetArea, "Gallery and bookmarks").show()
         self.docks.add(self.location, "Location", "Ctrl+L", Side.RightDockWidgetArea, "Centre and zoom as text")
-        self.colour = ColourPanel(self.exploration, self.canvas, self.shelf, self.cycling, self.range_lock)
-        self.docks.add(self.colour, "Colour", "Ctrl+K", Side.RightDockWidgetArea, "Palette, range and effects")
+        self.colour_panel = ColourPanel(self.exploration, self.canvas, self.colours)
+        self.docks.add(self.colour_panel, "Colour", "Ctrl+K", Side.RightDockWidgetArea, "Palette, range and effects")
 
     def _add_menus(self) -> None:
         action = partial(add_action, self.canvas)
@@ -152,12 +148,7 @@ class Window(QMainWindow):
             "Go": [self.history.actions, self.finding.actions, self.keyboard.actions],
             "Picture": [
                 [self.formula.julia, self.switch.toggle],
-                [
-                    action("Next palette", ["C"], lambda: self.shelf.step(1)),
-                    action("Previous palette", ["Shift+C"], lambda: self.shelf.step(-1)),
-                    self.cycling.action,
-                    self.range_lock.action,
-                ],
+                self.colours.actions,
                 self.limit.actions,
                 self.orientation.actions,
                 [action("Stop", ["Esc"], self._stop), action("Redraw", ["F5"], self.canvas.redraw)],
@@ -215,8 +206,8 @@ class Window(QMainWindow):
         self.pilot.stop()
         if moving and self.canvas.following:
             return
-        if self.cycling.action.isChecked():
-            self.cycling.action.setChecked(False)
+        if self.colours.cycling.action.isChecked():
+            self.colours.cycling.action.setChecked(False)
             return
         if self.canvas.smoothing:
             self.canvas.job.cancel()

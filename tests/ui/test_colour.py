@@ -19,9 +19,9 @@ HARBOUR = PALETTES["harbour"]
 def open_page(user):
     user.window.resize(1300, 760)
     user.control(Qt.Key.Key_K)
-    user.wait_until(user.window.colour.widget)
+    user.wait_until(user.window.colour_panel.widget)
     user.frame()
-    return user.window.colour.widget()
+    return user.window.colour_panel.widget()
 
 
 @pytest.fixture
@@ -92,7 +92,7 @@ def test_cycling_is_one_entry_and_lets_the_view_fly(user):
     user.wait_until(lambda: user.scene.colouring.offset != offset)
     assert user.canvas.as_shown(user.scene).colouring.counts
     user.press(Qt.Key.Key_Escape)
-    assert not user.window.cycling.action.isChecked()
+    assert not user.window.colours.cycling.action.isChecked()
     assert entries(user) == 2
     assert user.scene == Scene()
     user.scroll(60, 60)
@@ -202,6 +202,6 @@ def test_palettes_are_saved_renamed_and_deleted(user, page, open_window, dialogs
     page.palettes.rename.trigger()
     assert user.window.palettes.currentText() == "Ours"
     assert user.window.palettes.count() == len(PALETTES) + 1
-    assert list(open_window().window.shelf.saved.values()) == [replace(HARBOUR.reversed(), name="Ours")]
+    assert list(open_window().window.colours.shelf.saved.values()) == [replace(HARBOUR.reversed(), name="Ours")]
     page.palettes.delete.trigger()
     assert user.window.palettes.count() == open_window().window.palettes.count() == len(PALETTES)

@@ -43,7 +43,7 @@ def recolour(backend: str, place: str, size: tuple[int, int], changes: int, gap:
     """From the key for the next palette to its frame, painted."""
     start_qt()
     with open_window(read_gallery()[place].scene, backend, size) as window:
-        if dock := window.colour.parentWidget():
+        if dock := window.colour_panel.parentWidget():
             dock.setVisible(panel)
         window.backends.look_for_gpu()
         wait_until(window.isActiveWindow)

@@ -8,11 +8,9 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QHBoxLayout, QL
 
 from fractalview.scene import CURVES, Palette
 from fractalview.ui.canvas import Canvas
-from fractalview.ui.colour.cycling import Cycling
+from fractalview.ui.colour.commands import Colours
 from fractalview.ui.colour.histogram import Histogram
 from fractalview.ui.colour.palette_section import PaletteSection
-from fractalview.ui.colour.range_lock import RangeLock
-from fractalview.ui.colour.shelf import Shelf
 from fractalview.ui.colour.slider import Slider, Span
 from fractalview.ui.colour.swatch import SWATCH, swatch
 from fractalview.ui.dialogs import pick_colour
@@ -31,18 +29,16 @@ PERIODS = {"offset": 1, "light": 360}
 
 
 class ColourPage(QWidget):
-    def __init__(
-        self, exploration: Exploration, canvas: Canvas, shelf: Shelf, cycling: Cycling, lock: RangeLock
-    ) -> None:
+    def __init__(self, exploration: Exploration, canvas: Canvas, colours: Colours) -> None:
         super().__init__()
-        self._exploration, self._canvas, self._cycling = exploration, canvas, cycling
-        self.palettes, self.histogram = PaletteSection(exploration, shelf), Histogram()
+        self._exploration, self._canvas, self._cycling = exploration, canvas, colours.cycling
+        self.palettes, self.histogram = PaletteSection(exploration, colours.shelf), Histogram()
         self.histogram.dragged.connect(exploration.set_range)
         self.sliders = {name: self._slider(name) for name in SLIDERS}
-        self.lock, self.cycle = _check_box("Lock", lock.action), _check_box("Cycle", cycling.action)
+        self.lock, self.cycle = _check_box("Lock", colours.lock.action), _check_box("Cycle", colours.cycling.action)
         self.speed = Slider("Speed of cycling", Span(-0.5, 0.5), Span(-5, 5))
         self.speed.setToolTip("Turns of the palette a second")
-        self.speed.show_value(cycling.speed)
+        self.speed.show_value(colours.cycling.speed)
         self.speed.chosen.connect(self._set_speed)
         self.speed.typed.connect(canvas.setFocus)
         self.curve = QComboBox()

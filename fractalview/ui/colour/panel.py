@@ -5,20 +5,16 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea
 
 from fractalview.ui.canvas import Canvas
-from fractalview.ui.colour.cycling import Cycling
-from fractalview.ui.colour.range_lock import RangeLock
-from fractalview.ui.colour.shelf import Shelf
+from fractalview.ui.colour.commands import Colours
 from fractalview.ui.exploration import Exploration
 
 LETTERS = 39  # across, and lines down
 
 
 class ColourPanel(QScrollArea):
-    def __init__(
-        self, exploration: Exploration, canvas: Canvas, shelf: Shelf, cycling: Cycling, lock: RangeLock
-    ) -> None:
+    def __init__(self, exploration: Exploration, canvas: Canvas, colours: Colours) -> None:
         super().__init__(widgetResizable=True)
-        self._canvas, self._parts = canvas, (exploration, canvas, shelf, cycling, lock)
+        self._canvas, self._parts = canvas, (exploration, canvas, colours)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         canvas.changed.connect(self._build, Qt.ConnectionType.QueuedConnection)
