@@ -1,4 +1,4 @@
-"""Programs as CUDA kernels, one thread a pixel. This is the only module that imports CUDA."""
+"""Programs as CUDA kernels, one thread a pixel. No other part of the renderer imports CUDA."""
 
 from collections.abc import Callable, Iterator, Sequence
 

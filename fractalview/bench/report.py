@@ -7,6 +7,7 @@ from importlib import metadata
 from typing import Any
 
 from fractalview import __version__
+from fractalview.bench.flight import compare, flight_to
 from fractalview.bench.ladder import Ladder, climb
 from fractalview.bench.rungs import RUNGS
 from fractalview.bench.suite import ENDLESS, STAGES, Suite
@@ -60,6 +61,18 @@ class Report:
                 rate = suite.peak_rate(each)
                 self._say(f"{name:34}{backend.upper()} {each.precision} {rate / 1e9:11,.1f}")
                 self.facts["peak"].append(asdict(each) | {"steps_a_second": rate})
+
+    def add_video(self, name: str, scene: Scene, backends: list[str], doublings: int | None, seconds: float) -> None:
+        flight = flight_to(scene, doublings, seconds)
+        self._say(f"\nVideo: {flight.frames} frames of {self._size.width}x{self._size.height} to {name}, not encoded")
+        self.facts["video"] = []
+        for backend in backends:
+            each = compare(self._processors, flight, self._size, backend)
+            self._say(
+                f"{backend.upper()}: {each.total:,.1f} s from {each.keyframes} keyframes, and {each.one_by_one:,.1f} s"
+                f" one by one. They agree to {each.median_decibels:.1f} dB, and at worst {each.least_decibels:.1f}."
+            )
+            self.facts["video"].append(asdict(each) | {"total": each.total})
 
     def _method(self, suite: Suite) -> str:
         derivative = ", with the derivative" if suite.gradients else ""

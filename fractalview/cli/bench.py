@@ -17,7 +17,7 @@ from fractalview.scene import Scene, Size
 @click.option(
     "--part",
     "parts",
-    type=click.Choice(["ladder", "scenes", "peak"]),
+    type=click.Choice(["ladder", "scenes", "peak", "video"]),
     multiple=True,
     default=["ladder", "scenes"],
     show_default=True,
@@ -28,11 +28,13 @@ from fractalview.scene import Scene, Size
     "--backend",
     type=click.Choice(["auto", "cpu", "gpu"]),
     default="auto",
-    help="For the scenes and the peak; auto is the CPU, and the GPU too where it works.",
+    help="For all but the ladder; auto is the CPU, and the GPU too where it works.",
 )
 @click.option("--threads", type=click.IntRange(1, 1024), help="For the CPU; one for each core by default.")
 @click.option("--runs", type=click.IntRange(1), default=3, show_default=True, help="A scene's time is their median.")
 @click.option("--gradients", is_flag=True, help="Carry the derivative in the scenes.")
+@click.option("--doublings", type=click.IntRange(1, 10**6), help="For the video, in place of a flight from home.")
+@click.option("--seconds", type=float, default=10, show_default=True, help="For the video, at 60 frames a second.")
 @click.option("--json", "as_json", is_flag=True, help="Print one object in place of the tables.")
 def bench(
     names: tuple[str, ...],
@@ -42,11 +44,13 @@ def bench(
     threads: int | None,
     runs: int,
     gradients: bool,
+    doublings: int | None,
+    seconds: float,
     as_json: bool,
 ) -> None:
     """Time the ladder from plain Python to the GPU, and scenes from shallow to very deep.
 
-    A SCENE is a file, or a place of the gallery such as seahorse. The ladder uses the first.
+    A SCENE is a file, or a place of the gallery such as seahorse. The ladder and the video use the first.
     """
     from fractalview.bench.report import Report
     from fractalview.bench.suite import PLACES, Suite
@@ -66,6 +70,8 @@ def bench(
             report.add_scenes(suite, scenes, backends)
         if "peak" in parts:
             report.add_peak(suite, backends)
+        if "video" in parts:
+            report.add_video(*scenes[0], backends, doublings, seconds)
     if as_json:
         click.echo(json.dumps(report.facts))
 

@@ -89,7 +89,7 @@ class Painter:
         counts, job = colouring.counts, raster_job(JOB, plan.size)
         assert counts
         job["low"], job["per_spread"] = counts.low, 1 / counts.spread
-        job["turns"], job["offset"] = TURNS_A_UNIT * colouring.density, colouring.offset % 1
+        job["turns"], job["offset"] = TURNS_A_UNIT * colouring.density * counts.gain, colouring.offset % 1
         if counts.approach:
             knots = knot_table(counts)
             job["knots"], job["halvings"] = self._knots.write(knots), knots.size.bit_length() - 1

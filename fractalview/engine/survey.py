@@ -19,6 +19,7 @@ SIZE = Size(64, 48)
 SAMPLES = SIZE.pixels
 LEAST_LIMIT = 5000
 MARGIN = 16  # finer detail than the sample meets is slower still; room for it costs little once the rest is decided
+MUCH_UNDECIDED = 0.01  # a share of the pixels that shows in the picture
 CHEAP_STEPS = 200  # for each pixel of the picture
 MOST_ROUNDS = 150  # where nothing at all resolves: some 2^24 steps
 
@@ -41,7 +42,7 @@ class Survey:
 
     @property
     def limit(self) -> int:
-        needed = (MARGIN if self.undecided < 0.01 else 2) * self.highest
+        needed = (MARGIN if self.undecided < MUCH_UNDECIDED else 2) * self.highest
         if self.undecided:
             needed = min(needed, self.reached)
         elif not needed:  # all interior, which took this long to prove
@@ -55,7 +56,7 @@ class Survey:
         if not self.escaped.size:
             return CountRange(0.0, 16.0)
         low, middle = self.escaped[[self.escaped.size // 100, self.escaped.size // 2]]
-        return CountRange(round(float(low), 4), round(max(float(middle - low), 4.0), 4))
+        return CountRange.fitted(float(low), max(float(middle - low), 4.0))
 
     @property
     def worth_more(self) -> bool:
@@ -87,7 +88,7 @@ class Survey:
         if before and (old := before.colouring.counts):
             slack = counts.spread / 4
             low = min(max(old.low, counts.low - slack), counts.low + slack)
-            counts = CountRange(low, min(max(old.spread, counts.spread - slack), counts.spread + slack))
+            counts = CountRange.fitted(low, min(max(old.spread, counts.spread - slack), counts.spread + slack))
         colouring = replace(scene.colouring, counts=scene.colouring.counts or counts)
         return replace(scene, iterations=scene.iterations or limit, colouring=colouring)
 

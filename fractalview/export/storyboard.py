@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
+from typing import NamedTuple
 
 from fractalview.engine import Renderer
 from fractalview.engine.projector import FEATHER
+from fractalview.engine.survey import MUCH_UNDECIDED
 from fractalview.kernels.resampling import MARGIN
 from fractalview.progress import Progress, Work, retold
 from fractalview.scene import CountRange, Scene, Size, View
@@ -28,13 +30,18 @@ class Shot:
     size: Size
 
 
-def storyboard(renderer: Renderer, flight: Flight, size: Size, backend: str) -> Work[list[Shot]]:
-    """The shots, resolved. The renderer keeps the goal's reference orbit for them all."""
+class Storyboard(NamedTuple):
+    shots: list[Shot]  # resolved
+    undecided: float  # the share of the goal's pixels that reach the limit
+
+
+def storyboard(renderer: Renderer, flight: Flight, size: Size, backend: str) -> Work[Storyboard]:
+    """The renderer keeps the goal's reference orbit for them all."""
     goal = flight.goal
     arrival = yield from renderer.survey(goal, size, backend)
     renderer.studio.planner.keep_reference()
     # A limit that blackens part of the goal is part of its look. Any other is only enough for the goal itself.
-    ceiling = goal.iterations if arrival.undecided > 0.01 else None
+    ceiling = goal.iterations if arrival.undecided > MUCH_UNDECIDED else None
     goal, shots, ranges = arrival.resolve(goal), [], []
     for shot in _shots(flight, size):
         surveying = renderer.survey(replace(shot.scene, iterations=ceiling), shot.size, backend, afresh=False)
@@ -44,7 +51,8 @@ def storyboard(renderer: Renderer, flight: Flight, size: Size, backend: str) -> 
         ranges += [survey.counts] if survey.escaped.size else []
     assert goal.colouring.counts
     goal = replace(goal, colouring=replace(goal.colouring, counts=_approached(goal.colouring.counts, ranges)))
-    return [replace(shot, scene=seen_from(goal, shot.scene.view, shot.scene.iterations)) for shot in shots]
+    shots = [replace(shot, scene=seen_from(goal, shot.scene.view, shot.scene.iterations)) for shot in shots]
+    return Storyboard(shots, arrival.undecided)
 
 
 def _as_planning(fraction: float, progress: Progress) -> Progress:
@@ -63,7 +71,8 @@ def _approached(goal: CountRange, ranges: list[CountRange]) -> CountRange:
     for seen in sorted(ranges, key=lambda seen: -seen.low):
         count, value = points[-1] if points else (goal.low, 0.0)
         if seen.low < count:
-            points.append((seen.low, round(value - math.log2(1 + (count - seen.low) / seen.spread), 4)))
+            fall = math.log2(1 + (count - seen.low) / seen.spread) * seen.gain / goal.gain
+            points.append((seen.low, round(value - fall, 4)))
     return replace(goal, approach=tuple(reversed(points)))
 
 

@@ -33,6 +33,7 @@ class Filmed(NamedTuple):
     backend: str
     keyframes: int
     resumed_frames: int
+    undecided: float  # the share of the last frame's pixels that reach the limit
     seconds: dict[str, float]
 
 
@@ -53,7 +54,7 @@ def export_video(
     reel, threads = _reel_for(path)(path, flight, size, drafts), min(MOST_THREADS, renderer.processors.cpu.workers)
 
     def work() -> Work[Filmed]:
-        shots = yield from storyboard(renderer, flight, size, backend)
+        shots, undecided = yield from storyboard(renderer, flight, size, backend)
         segments = {drafts / f"{run[0].frames.start}-{run[-1].frames.stop}": run for run in _segments(shots, flight)}
         resumed = sum(len(shot.frames) for segment in segments if segment.exists() for shot in segments[segment])
 
@@ -71,7 +72,7 @@ def export_video(
         frames = {segment: range(run[0].frames.start, run[-1].frames.stop) for segment, run in segments.items()}
         with closing(reel.join(frames)) as joining:
             yield from (Progress("write", 1.0) for _ in joining)
-        return Filmed(kind, len(shots), resumed, seconds)
+        return Filmed(kind, len(shots), resumed, undecided, seconds)
 
     with naming_failures(path), _scratch(drafts):
         return (yield from timed(work(), seconds))

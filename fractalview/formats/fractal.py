@@ -41,7 +41,7 @@ def _stop(stop: tuple[float, str]) -> dict[str, Any]:
 
 def _counts(counts: CountRange) -> dict[str, Any]:
     approach = [{"count": count, "value": value} for count, value in counts.approach]
-    return _present(low=counts.low, spread=counts.spread, approach=approach or None)
+    return _present(low=counts.low, spread=counts.spread, gain=counts.gain, approach=approach or None)
 
 
 def entries(source: Source) -> list[Entry]:
@@ -86,13 +86,14 @@ def _view(section: Section, home: View) -> View:
 def _colouring(section: Section) -> Colouring:
     palette, counts = section.section("palette"), section.section("counts")
     stops = tuple((stop.real("at", 0), stop.take("colour", str, "")) for stop in palette.sections("stops"))
+    low, spread, gain = counts.real("low", 0), counts.real("spread", 0), counts.real("gain", CountRange.gain)
     approach = tuple((point.real("count", 0), point.real("value", 0)) for point in counts.sections("approach"))
     return Colouring(
         Palette(palette.take("name", str, ""), stops) if palette.given else Colouring.palette,
         section.real("density", Colouring.density),
         section.real("offset", Colouring.offset),
         section.take("interior", str, Colouring.interior),
-        CountRange(counts.real("low", 0), counts.real("spread", 0), approach) if counts.given else None,
+        CountRange(low, spread, approach, gain) if counts.given else None,
         section.take("curve", str, Colouring.curve),
         *(section.real(name, getattr(Colouring, name)) for name in ("distance", "relief", "light", "stripes")),
     )

@@ -1,5 +1,6 @@
 """How a pixel's count, and what else its orbit tells, become a colour."""
 
+import math
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -25,10 +26,17 @@ class CountRange:
     low: float
     spread: float
     approach: tuple[tuple[float, float], ...] = ()
+    gain: float = 1.0  # on the colouring's density
+
+    @classmethod
+    def fitted(cls, low: float, spread: float) -> "CountRange":
+        """Counts that spread widely have detail at many scales, which takes more turns of the palette to show."""
+        return cls(round(low, 4), round(spread, 4), gain=round(min(max(math.log10(spread) - 1.2, 1), 2.8), 4))
 
     def __post_init__(self) -> None:
         require_within(self.low, "the colour range's low count", "-1e16", "1e16")
         require_within(self.spread, "the colour range's spread", "1e-9", "1e16")
+        require_within(self.gain, "the colour range's gain", "0.1", "10")
         for count, value in self.approach:
             require_within(count, "a count of the colour range's approach", "-1e16", "1e16")
             require_within(value, "a value of the colour range's approach", "-1e6", "0")
@@ -48,7 +56,7 @@ class Layers(NamedTuple):
 
 @dataclass(frozen=True)
 class Colouring:
-    """A count lies `offset + TURNS_A_UNIT * density * curve` turns round the palette. Each effect is off at 0."""
+    """A count lies `offset + TURNS_A_UNIT * density * gain * curve` turns round the palette. Effects are off at 0."""
 
     palette: Palette = PALETTES["harbour"]
     density: float = 1.0

@@ -61,3 +61,10 @@ def test_a_failure_is_one_plain_message(word, message):
     ended = bench(word)
     assert (ended.stdout, isinstance(ended.exception, SystemExit)) == ("", True)
     assert message in ended.stderr
+
+
+def test_the_video_part_compares_keyframes_with_direct_renders():
+    (video,) = json.loads(bench("--part=video", "--doublings=3", "--seconds=1", "--json", "seahorse").stdout)["video"]
+    assert (video["frames"], video["keyframes"]) == (60, 3)
+    assert 15 < video["least_decibels"] <= video["median_decibels"] < 60
+    assert min(video["total"], video["one_by_one"]) > 0

@@ -95,7 +95,7 @@ def test_one_orbit_and_one_colour_map_serve_a_whole_flight_from_home(renderer, m
     built, original = [], reference.Reference.__init__
     monkeypatch.setattr(reference.Reference, "__init__", lambda *given: built.append(original(*given)))
     goal = scene_at("-0.743643887037158704752191506114774", "0.131825904205311970493132056385139", "1e13", 20000)
-    shots = finish(storyboard(renderer, Flight(Scene().view, goal, 20), SIZE, "cpu"))
+    shots = finish(storyboard(renderer, Flight(Scene().view, goal, 20), SIZE, "cpu")).shots
     assert (len(built), len({shot.scene.colouring for shot in shots})) == (1, 1)
     assert [number for shot in shots for number in shot.frames] == list(range(600))
     assert len(shots) < 50

@@ -124,7 +124,7 @@ def _spacing(scene: Scene, dropped: Dropped) -> dict[str, object]:
         value = low + counts.spread
     if abs(start) > 1e-6 or counts.approach or not look.counts:
         dropped.append("the exact spacing of the colours")
-    turns = TURNS_A_UNIT * look.density
+    turns = TURNS_A_UNIT * look.density * counts.gain
     divisor = slope / (our_slope * turns * ENTRIES)
     offset = (look.offset + turns) * ENTRIES - value / divisor
     return {"ColorMethod": METHODS.index(curve), "IterDiv": f"{divisor:.15g}", "ColorOffset": round(offset) % ENTRIES}

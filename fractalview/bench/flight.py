@@ -1,0 +1,79 @@
+"""A zoom video's frames, made from keyframes and made one by one."""
+
+import time
+from contextlib import closing
+from dataclasses import dataclass, replace
+from statistics import mean, median
+
+import numpy as np
+
+from fractalview.engine import Processors, Renderer
+from fractalview.engine.projector import Projector
+from fractalview.engine.stopwatch import timed
+from fractalview.export.crew import LocalCrew
+from fractalview.export.film import Film
+from fractalview.export.storyboard import Shot, storyboard
+from fractalview.progress import Progress, Work, finish
+from fractalview.scene import Scene, Size
+from fractalview.scene.decimals import ROUGH
+from fractalview.scene.flight import Flight
+
+FPS = 60
+SAMPLES = 4  # as `render` and `video` take by default
+TRUE_SAMPLES = 16
+COMPARED_FRAMES = 13  # a prime, so that they fall at different distances from their keyframes
+
+
+@dataclass(frozen=True)
+class Comparison:
+    backend: str
+    frames: int
+    keyframes: int
+    seconds: dict[str, float]  # by stage, until every frame is ready for the encoder
+    one_by_one: float  # the seconds that rendering every frame would take, going by those compared
+    least_decibels: float  # of those frames, against direct renders
+    median_decibels: float
+
+    @property
+    def total(self) -> float:
+        return sum(seconds for stage, seconds in self.seconds.items() if stage not in ("compile", "compare"))
+
+
+def flight_to(scene: Scene, doublings: int | None, seconds: float) -> Flight:
+    """At a steady pace, over the last so many doublings of the zoom or else from home."""
+    start = scene.formula.home
+    if doublings:
+        start = replace(scene.view, zoom=max(start.zoom, ROUGH.divide(scene.view.zoom, ROUGH.power(2, doublings))))
+    return Flight(start, scene, seconds, FPS, "none")
+
+
+def compare(processors: Processors, flight: Flight, size: Size, backend: str) -> Comparison:
+    renderer, direct, seconds = Renderer(processors), Renderer(processors), dict[str, float]()
+    compared = {round((share + 0.5) / COMPARED_FRAMES * flight.frames) for share in range(COMPARED_FRAMES)}
+    times, decibels = [], []
+
+    def render_directly(scene: Scene, frame: np.ndarray) -> None:
+        true = finish(direct.render(scene, size, backend, TRUE_SAMPLES)).pixels  # it also builds the orbit
+        error = np.mean(np.square(true[..., :3].astype(np.float32) - frame[..., :3]))
+        decibels.append(float(10 * np.log10(255**2 / max(error, 1e-6))))
+        start = time.perf_counter()
+        finish(direct.render(scene, size, backend, SAMPLES))
+        times.append(time.perf_counter() - start)
+
+    def work() -> Work[list[Shot]]:
+        shots = (yield from storyboard(renderer, flight, size, backend)).shots
+        crew = LocalCrew(renderer, backend)
+        with closing(Film(crew, processors.choose(backend), flight, size, shots, SAMPLES)) as film:
+            for shot in shots:
+                yield from film.next_shot()
+                for number in shot.frames:
+                    yield from film.frame(film.scene(number), Projector.planes)
+                    if number in compared:
+                        yield Progress("compare", 0.0)
+                        render_directly(film.scene(number), finish(film.frame(film.scene(number), Projector.pixels)))
+                        yield Progress("resample", 0.0)
+        return shots
+
+    keyframes = len(finish(timed(work(), seconds)))
+    quality = min(decibels), median(decibels)
+    return Comparison(backend, flight.frames, keyframes, seconds, mean(times) * flight.frames, *quality)
