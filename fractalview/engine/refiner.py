@@ -19,7 +19,7 @@ from fractalview.engine.survey import SIZE as SURVEY_SIZE
 from fractalview.engine.survey import Survey
 from fractalview.engine.sweep import Selection
 from fractalview.progress import Progress, Work
-from fractalview.scene import Scene, Size
+from fractalview.scene import Layers, Scene, Size
 
 FIRST_SECONDS = 0.014  # of iterating, before the first frame
 FRAME_SECONDS = 0.05  # and between later ones
@@ -38,11 +38,12 @@ class _Drawing:
     survey: Survey
     easel: Easel
     seconds: dict[str, float]
+    planes: Layers  # that its field has
     exact: bool = False
 
     def serves(self, other: "_Drawing") -> bool:
         """Whether its field has all the planes that the other needs, where the other needs them."""
-        return self.easel is other.easel and self.plan.layers.cover(other.plan.layers)
+        return self.easel is other.easel and self.planes.cover(other.plan.layers)
 
     def only_recolours(self, before: "_Drawing") -> bool:
         same = replace(self.scene, colouring=before.scene.colouring) == before.scene
@@ -75,7 +76,7 @@ class Refiner:
         self._pixel_seconds: dict[Backend, float] = {}
 
     def refine(self, scene: Scene, size: Size, backend: str, focus: complex = 0j, afresh: bool = False) -> Frames:
-        """Whole frames: coarse to fine from offset `focus`, then exact, then anti-aliased.
+        """Whole frames: coarse to fine from offset `focus`, then exact, with the colours settling, then anti-aliased.
 
         `afresh` reuses no pixel and makes no coarse frame, so that its times are those of one whole picture.
         """
@@ -104,16 +105,19 @@ class Refiner:
             self._surveyed = question, (yield from studio.survey(scene, size, backend))
         survey = self._surveyed[1]
         overlap = Overlap.of(before.scene, before.plan.size, scene, size) if before else None
-        scene = survey.resolve(scene, overlap.old if overlap else None)
-        plan = yield from studio.plan(scene, size, backend, scene.colouring.layers)
-        drawing = _Drawing(scene, plan, survey, studio.easel(backend), seconds)
+        resolved = survey.resolve(scene, overlap.old if overlap else None)
+        plan = yield from studio.plan(resolved, size, backend, scene.colouring.layers)
+        drawing = _Drawing(resolved, plan, survey, studio.easel(backend), seconds, plan.layers)
 
         if before and not afresh and drawing.only_recolours(before):
-            before.scene, drawing.exact = scene, True
+            drawing.exact, drawing.planes, self._drawn = True, before.planes, drawing
             yield (yield from drawing.guess(1))
         else:
             usable = before and not afresh and before.serves(drawing)
             yield from self._sharpen(drawing, overlap if usable else None, focus, afresh)
+        while (eased := survey.resolve(scene, drawing.scene)) != drawing.scene:
+            drawing.scene = eased
+            yield (yield from drawing.guess(1))
         for done, samples in zip((0, *SAMPLES), SAMPLES, strict=False):
             yield (yield from drawing.smooth(range(done, samples)))
 

@@ -51,7 +51,7 @@ class Renderer:
             resolved = replace(scene, iterations=limit)
             plan = yield from studio.plan(resolved, size, backend, Layers(gradients, stripes))
             planes = yield from self._planes(plan, backend)
-            gradient = planes["across"] + 1j * planes["down"] if gradients else None
+            gradient = np.dstack([planes["across"], planes["down"]]).view(np.complex64)[..., 0] if gradients else None
             raw = planes["count"], gradient, planes.get("stripes")
             return Field(resolved, size, backend.kind, plan.precision, seconds, *raw)
 

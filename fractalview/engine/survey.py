@@ -21,6 +21,9 @@ LEAST_LIMIT = 5000
 MARGIN = 16  # finer detail than the sample meets is slower still; room for it costs little once the rest is decided
 MUCH_UNDECIDED = 0.01  # a share of the pixels that shows in the picture
 CHEAP_STEPS = 200  # for each pixel of the picture
+# A colour range stays put within the first of these, in spreads, and leaps past the second.
+RANGE_SLACK, RANGE_LEAP = 0.25, 16
+RANGE_STEP = 0.15  # of the way, in each frame
 MOST_ROUNDS = 150  # where nothing at all resolves: some 2^24 steps
 
 
@@ -81,16 +84,25 @@ class Survey:
         return Frame(scene, plan.size, backend, plan.precision, seconds, pixels, *counted, samples)
 
     def resolve(self, scene: Scene, before: Scene | None = None) -> Scene:
-        """Fill in what is automatic, changing what the view before had no more than it must be."""
+        """Fill in what is automatic, going from what the view before had by no more than a small step."""
         limit, counts = self.limit, self.counts
         if before and before.iterations and limit <= before.iterations <= min(2.5 * limit, self.plan.limit):
             limit = before.iterations
-        if before and (old := before.colouring.counts):
-            slack = counts.spread / 4
-            low = min(max(old.low, counts.low - slack), counts.low + slack)
-            counts = CountRange.fitted(low, min(max(old.spread, counts.spread - slack), counts.spread + slack))
+        if before and before.colouring.counts:
+            counts = _eased(before.colouring.counts, counts)
         colouring = replace(scene.colouring, counts=scene.colouring.counts or counts)
         return replace(scene, iterations=scene.iterations or limit, colouring=colouring)
+
+
+def _eased(old: CountRange, fitted: CountRange) -> CountRange:
+    """One frame's step. Repeated, it comes to rest near `fitted`, where the sample's noise cannot move it."""
+    gaps = (fitted.low - old.low) / fitted.spread, math.log(fitted.spread / old.spread)
+    if max(map(abs, gaps)) <= RANGE_SLACK:
+        return old
+    if max(map(abs, gaps)) > RANGE_LEAP:
+        return fitted
+    low, spread = (RANGE_STEP * math.copysign(max(abs(gap) - 0.8 * RANGE_SLACK, 0), gap) for gap in gaps)
+    return CountRange.fitted(old.low + low * fitted.spread, old.spread * math.exp(spread))
 
 
 def survey(sweeper: Sweeper, sheet: Sheet, plan: Plan, automatic: bool) -> Work[Survey]:

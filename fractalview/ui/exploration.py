@@ -77,7 +77,7 @@ class Exploration(QObject):
         self._travel(self._future, self._past)
 
     def open(self, scene: Scene, gesture: object = None) -> None:
-        self._enter(_Entry(scene, hold_limit=False, lock_range=False, own=self.own), gesture)
+        self._enter(_Entry(scene, hold_limit=False, lock_range=has_fixed_range(scene), own=self.own), gesture)
 
     def return_to(self, scene: Scene) -> None:
         """Open a scene that was on show lately, and go on holding whatever it has fixed."""
@@ -166,6 +166,11 @@ class Exploration(QObject):
             away_from.append(self._now)
             self._now, self.gesture = towards.pop(), None
             self.changed.emit()
+
+
+def has_fixed_range(scene: Scene) -> bool:
+    """Other programs give a count one colour everywhere, by a curve that a fitted range would not suit."""
+    return bool(scene.colouring.counts) and scene.colouring.curve != UNTUNED.curve
 
 
 def _recoloured(entry: _Entry, **changes: Any) -> _Entry:

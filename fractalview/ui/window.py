@@ -23,7 +23,7 @@ from fractalview.ui.controls.formula import FormulaControls
 from fractalview.ui.controls.limit import LimitControls
 from fractalview.ui.controls.orientation import OrientationControls
 from fractalview.ui.controls.toolbar import Toolbar
-from fractalview.ui.exploration import Exploration
+from fractalview.ui.exploration import Exploration, has_fixed_range
 from fractalview.ui.export.commands import Exports
 from fractalview.ui.files.locations import Locations
 from fractalview.ui.job import Job
@@ -39,6 +39,7 @@ from fractalview.ui.overlays.orbit import OrbitOverlay
 from fractalview.ui.panels.docks import Docks, Side
 from fractalview.ui.panels.location import LocationPanel
 from fractalview.ui.panels.places import BookmarksPage, PlacesPanel
+from fractalview.ui.speed import Speed
 from fractalview.ui.status_bar import STOPPED, StatusBar
 from fractalview.ui.wording import formula_text, seed_text
 from fractalview.ui.worker import Worker
@@ -58,7 +59,7 @@ class Window(QMainWindow):
         self.memory = Memory(folder, self.status.announce)
         last = self.memory.read()
         if scene:
-            last = replace(last, scene=scene, hold_limit=hold_limit, lock_range=False)
+            last = replace(last, scene=scene, hold_limit=hold_limit, lock_range=has_fixed_range(scene))
         self.exploration = Exploration(last.scene, last.hold_limit, last.lock_range, last.own)
         self.colours = Colours(self.exploration, canvas, self.memory.palettes, self.status)
         self.pilot = Pilot(canvas, self.exploration)
@@ -111,6 +112,7 @@ class Window(QMainWindow):
         self.history = HistoryControls(toolbar, exploration, self.pilot)
         toolbar.addSeparator()
         self._add_panels(toolbar)
+        self.speed = Speed(canvas, self.docks, worker)
         self.finding = FindingControls(toolbar, exploration, self.mouse, self.finder, self.orbit)
         toolbar.addSeparator()
         self.formula = FormulaControls(toolbar, exploration, self.mouse, self.preview)
@@ -153,7 +155,12 @@ class Window(QMainWindow):
                 self.orientation.actions,
                 [action("Stop", ["Esc"], self._stop), action("Redraw", ["F5"], self.canvas.redraw)],
             ],
-            "View": [self.docks.actions, [self.formula.preview, self.finding.orbit], [self.docks.full_screen]],
+            "View": [
+                self.docks.actions,
+                self.speed.actions,
+                [self.formula.preview, self.finding.orbit],
+                [self.docks.full_screen],
+            ],
             "Help": [[action("Shortcuts", ["F1", "?"], lambda: self.shortcuts.show())]],
         }
         add_menus(self, menus)

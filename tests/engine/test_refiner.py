@@ -10,7 +10,7 @@ from truth import disagreement
 from fractalview.engine import Frame, Refiner, refiner
 from fractalview.engine.plan import Plan
 from fractalview.progress import finish
-from fractalview.scene import PALETTES, Colouring, Size
+from fractalview.scene import PALETTES, Colouring, CountRange, Size
 
 SIZE = Size(203, 117)
 SCENE = scene_at("-0.743643887037158704752191506114774", "0.131825904205311970493132056385139", "1e14", 8000)
@@ -110,3 +110,13 @@ def test_after_any_interrupted_moves_it_settles_on_the_fresh_field(view, rendere
 def test_colours_hold_still_through_a_small_move(view):
     first = until(exact, view, SCENE, "cpu").scene.colouring
     assert until(exact, view, replace(SCENE, view=SCENE.view.centred_on(0.01)), "cpu").scene.colouring == first
+
+
+def test_colours_reach_a_changed_range_in_small_steps(view):
+    fitted = until(exact, view, SCENE, "cpu").scene.colouring.counts
+    far = CountRange(fitted.low + 3 * fitted.spread, fitted.spread)
+    until(exact, view, replace(SCENE, colouring=Colouring(counts=far)), "cpu")
+    frames = [step for step in view.refine(SCENE, SIZE, "cpu") if isinstance(step, Frame)]
+    lows = [(frame.scene.colouring.counts.low - fitted.low) / fitted.spread for frame in frames]
+    assert -0.5 < np.diff([3, *lows]).min() <= np.diff(lows).max() <= 0
+    assert 0 < lows[-1] <= 0.25

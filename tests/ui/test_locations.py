@@ -7,7 +7,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QDialogButtonBox
 
 from fractalview.formats import fractal, read_scene
-from fractalview.scene import PALETTES, Colouring, Palette, Scene, View
+from fractalview.scene import PALETTES, Colouring, CountRange, Palette, Scene, View
 from fractalview.ui.files.entry_chooser import EntryChooser
 
 PLACE = Scene(
@@ -144,3 +144,10 @@ def test_a_location_is_saved_for_other_programs(user, dialogs, tmp_path, name):
     saved, shown = read_scene(tmp_path / name), user.frame().scene
     assert (saved.view, saved.iterations) == (shown.view, shown.iterations)
     assert ["colours" in text for text in said] == [True]
+
+
+def test_another_programs_colours_stay_as_the_view_moves(user):
+    fixed = Colouring(curve="linear", counts=CountRange(0, 100))
+    user.window.exploration.open(Scene(colouring=fixed))
+    user.scroll(30, 30)
+    assert user.scene.colouring == fixed

@@ -26,7 +26,7 @@ def test_the_last_view_and_layout_come_back(user, open_window):
     again = open_window(scene=None)
     assert (again.scene, again.window.exploration.hold_limit) == (user.scene, True)
     assert (again.window.location.isVisible(), again.window.places.isVisible()) == (True, False)
-    assert [action.isChecked() for action in again.window.docks.actions] == [False, True, False]
+    assert [action.isChecked() for action in again.window.docks.actions] == [False, True, False, False]
     assert not again.window.isFullScreen()
     assert open_window(Scene()).scene == Scene()
 

@@ -18,7 +18,6 @@ from fractalview.errors import GpuError
 from fractalview.progress import finish
 from fractalview.scene import Scene, View
 from fractalview.ui.controls.backend_switch import duration
-from fractalview.ui.speed import Speed
 from fractalview.ui.speed.figures import COLOURS, decade, factor, rate
 
 Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
@@ -40,8 +39,8 @@ def no_gpu(monkeypatch):
 
 
 @pytest.fixture
-def speed(user, worker):
-    return getattr(user.window, "speed", None) or Speed(user.canvas, user.window.docks, worker)
+def speed(user):
+    return user.window.speed
 
 
 def readout(user, speed, kind):

@@ -97,7 +97,7 @@ class Histogram(pg.PlotWidget):
         self._gesture = self._gesture or object()
         low, high = map(self.axis.count, self.region.getRegion())
         spread = max(high - low, LEAST_SPREAD)
-        self.dragged.emit(CountRange(round(float(low), 4), round(float(spread), 4)), self._gesture)
+        self.dragged.emit(CountRange.fitted(float(low), float(spread)), self._gesture)
 
     def _on_region_released(self) -> None:
         self._gesture = None

@@ -20,4 +20,4 @@ def turns_at(colouring: Colouring, count: float) -> float:
         value = float(np.interp(count, places, values))
     else:
         value = max(above, -256) / math.log(2) if colouring.curve == "logarithm" else above
-    return colouring.offset + TURNS_A_UNIT * colouring.density * value
+    return colouring.offset + TURNS_A_UNIT * colouring.density * counts.gain * value

@@ -10,7 +10,7 @@ from fractalview.ui.canvas import Canvas
 from fractalview.ui.picture import Picture, Request
 
 # Compiling happens once, and the orbit and its table are shared between the processors.
-TIMED_STAGES = ("limit", "pixels", "colour")
+TIMED_STAGES = ("limit", "pixels", "colour", "copy")
 NO_TIME = "\N{EN DASH}"
 
 

@@ -2,17 +2,17 @@
 
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, QSortFilterProxyModel, Qt
-from PySide6.QtGui import QGuiApplication, QIcon, QImage, QKeyEvent, QPixmap
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSortFilterProxyModel, Qt
+from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QTreeView, QVBoxLayout, QWidget
 
 from fractalview.errors import SceneError
 from fractalview.formats.document import Document
 from fractalview.formats.entry import Entry
 from fractalview.scene import Palette
+from fractalview.ui.colour.swatch import SWATCH, swatch
 from fractalview.ui.wording import formula_text, zoom_text
 
-SWATCH = QSize(72, 14)
 Index = QModelIndex | QPersistentModelIndex
 Role, Button = Qt.ItemDataRole, QDialogButtonBox.StandardButton
 
@@ -40,7 +40,7 @@ class _Entries(QAbstractTableModel):
         if role == Role.DisplayRole:
             return self.summary(index.row()).text if index.column() else self._entries[index.row()].name
         if role == Role.DecorationRole and index.column() and (palette := self.summary(index.row()).palette):
-            return _swatch(palette)
+            return swatch(palette)
         if role == Role.ForegroundRole and not self.summary(index.row()).palette:
             return QGuiApplication.palette().placeholderText()
         return None
@@ -111,12 +111,3 @@ def _summarise(entry: Entry) -> _Summary:
     except SceneError as refusal:
         return _Summary(str(refusal), None)
     return _Summary(f"{formula_text(scene.formula)}, zoom {zoom_text(scene.view.zoom)}", scene.colouring.palette)
-
-
-def _swatch(palette: Palette) -> QIcon:
-    colours = palette.colours_at(column / SWATCH.width() for column in range(SWATCH.width()))
-    row = bytes(level for colour in colours for level in colour)
-    pixmap = QPixmap.fromImage(QImage(row, SWATCH.width(), 1, QImage.Format.Format_RGB888).scaled(SWATCH))
-    icon = QIcon(pixmap)
-    icon.addPixmap(pixmap, QIcon.Mode.Selected)  # or it is tinted
-    return icon
