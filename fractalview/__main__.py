@@ -1,3 +1,45 @@
-from fractalview.cli import main
+"""The program's two launchers, and the settings that suit a process of our own but not a caller of the API."""
 
-main(prog_name="fractalview")
+import atexit
+import gc
+import os
+import sys
+
+
+def main() -> None:
+    """`fractalview`."""
+    _tune_process()
+    from fractalview.cli import main as command_line
+
+    command_line(prog_name="fractalview")
+
+
+def window() -> None:
+    """`fractalview-window`, which a desktop starts. Nobody sees what it prints, so a failure is shown in a dialog."""
+    _tune_process()
+    import click
+
+    from fractalview.cli import main as command_line
+    from fractalview.ui import show_failure
+
+    try:
+        sys.exit(command_line(prog_name="fractalview", standalone_mode=False))
+    except click.ClickException as failure:
+        failure.show()
+        show_failure(failure.format_message())
+        sys.exit(failure.exit_code)
+
+
+def _tune_process() -> None:
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # as on Windows without a console
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8", errors="replace"))  # noqa: PTH123, SIM115
+    # No large matrices are multiplied here, and numpy's idle threads would spin on every core as it loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Numba loads some 100,000 objects that last. Searching them for garbage slows both the start and the exit.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
+
+
+if __name__ == "__main__":
+    main()

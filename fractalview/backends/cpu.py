@@ -6,20 +6,33 @@ import platform
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 from llvmlite import binding
 from numba import njit, types
+from numba.core import caching
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 from numba.np.unsafe.ndarray import to_fixed_tuple
 from numpy.typing import DTypeLike
 
 from fractalview.backends.interface import PADDING_BYTES, Kernel
+from fractalview.backends.kernel_files import use_kernel_files
 from fractalview.lanes import Program, emit
 
 SLICE_SECONDS = 0.015
 # A step waits some 8 cycles for the one before, so this many registers must be under way at once.
 REGISTERS_A_PACKET = 4
+
+use_kernel_files(caching)
+
+
+class _PacketCache(caching.FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it can compile, which takes longer than a picture does."""
+        rtsys.initialize(context)
+        return self._load_overload(signature, context)
 
 
 def vector_bytes() -> int:
@@ -43,7 +56,10 @@ def compile_kernel(program: Program, width: int) -> Kernel:
             emit(name, words, start)
 
     packets.__qualname__ = name  # its own cache files, so that processes compiling other variants leave them be
-    compiled = njit(types.none(types.int64[::1], types.int64, types.int64), nogil=True, cache=True)(packets)
+    compiled = njit(nogil=True)(packets)
+    compiled._cache = _PacketCache(packets)
+    compiled.compile(types.none(types.int64[::1], types.int64, types.int64))
+    compiled.disable_compile()
     return lambda job, first, stop: compiled(job.view(np.int64), first, stop)
 
 

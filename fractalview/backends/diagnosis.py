@@ -7,22 +7,26 @@ import sys
 import numpy as np
 
 from fractalview.backends.interface import Backend
+from fractalview.backends.kernel_files import use_kernel_files
 from fractalview.errors import GpuError
 from fractalview.kernels.looks import Style
 from fractalview.kernels.shading import JOB, SHADES, shading_program
 
 INSTALL_EXTRA = 'In the project\'s folder, run: pip install ".[cuda]"'
 UPDATE_DRIVER = "Update the NVIDIA driver to version 525 or later."
+NEWEST_CUDA_PYTHON = (3, 14)  # that numba-cuda has wheels for; pyproject.toml names it too
 
 
 def open_gpu() -> Backend:
     """A GPU that has just compiled and run a kernel rightly. Raises GpuError."""
     if sys.platform == "darwin":
         raise GpuError("CUDA does not exist on macOS.", "The GPU path needs an NVIDIA card under Linux or Windows.")
+    if getattr(sys, "frozen", False):
+        raise GpuError("This build has no GPU path.", 'For an NVIDIA card, install fractalview with pip and "[cuda]".')
     if not _has_driver():
         raise GpuError("No NVIDIA driver was found.", "With an NVIDIA card, install driver 525 or later.")
     if not _has_extra():
-        raise GpuError("The CUDA compiler is not installed.", INSTALL_EXTRA)
+        raise _no_compiler()
     try:
         gpu = _connect()
         _prove(gpu)
@@ -61,9 +65,17 @@ def _has_extra() -> bool:
     return importlib.util.find_spec("numba_cuda") is not None
 
 
+def _no_compiler() -> GpuError:
+    if sys.version_info[:2] <= NEWEST_CUDA_PYTHON:
+        return GpuError("The CUDA compiler is not installed.", INSTALL_EXTRA)
+    remedy = 'Install fractalview with "[cuda]" under Python {}.{}.'.format(*NEWEST_CUDA_PYTHON)
+    return GpuError("The CUDA compiler does not exist for this version of Python.", remedy)
+
+
 def _connect() -> Backend:
     from fractalview.backends.cuda import Gpu
 
+    use_kernel_files(importlib.import_module("numba.cuda.core.caching"))
     return Gpu()
 
 

@@ -11,6 +11,7 @@ from fractalview.cli.doctor import doctor
 from fractalview.cli.explore import explore
 from fractalview.cli.render import render
 from fractalview.cli.video import video
+from fractalview.cli.warm_up import warm_up
 from fractalview.errors import FractalviewError
 
 
@@ -26,11 +27,17 @@ class _Commands(click.Group):
             raise click.ClickException(str(failure)) from failure
         except MemoryError as failure:
             raise click.ClickException("There is not enough memory for this.") from failure
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise  # click deals with these
+        except Exception as failure:
+            from fractalview.log import log_error
+
+            raise click.ClickException(log_error(failure)) from failure
 
 
 @click.group(
     cls=_Commands,
-    commands=[explore, render, video, convert, bench, doctor],
+    commands=[explore, render, video, convert, bench, doctor, warm_up],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="fractalview")

@@ -14,7 +14,8 @@ from fractalview.kernel_cache import mark_warm
 from fractalview.scene import Scene, Size, View
 
 
-def warm_up() -> None:
+def warm_up_gently() -> None:
+    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
     with closing(Processors(threads=1)) as processors:
         for zoom in ("1e20", "1e4"):
             scene = Scene(View(Decimal(0), Decimal(1), Decimal(zoom)))
@@ -22,8 +23,3 @@ def warm_up() -> None:
                 for _ in Refiner(processors).refine(scene, Size(16, 16), backend):
                     pass
     mark_warm()
-
-
-if __name__ == "__main__":
-    psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
-    warm_up()

@@ -1,12 +1,14 @@
 """The window. Nothing else imports Qt, and importing this package does not: Qt may be unable to load."""
 
+from contextlib import suppress
 from pathlib import Path
 
+from fractalview.errors import FractalviewError
 from fractalview.formats.settings import user_folder
 from fractalview.scene import Scene
 from fractalview.ui.desktop import require_desktop
 
-__all__ = ["launch"]
+__all__ = ["launch", "show_failure"]
 
 
 def launch(scene: Scene | None, backend: str, hold_limit: bool = False, file: Path | None = None) -> int:
@@ -19,3 +21,14 @@ def launch(scene: Scene | None, backend: str, hold_limit: bool = False, file: Pa
     from fractalview.ui.application import run, start_qt
 
     return run(start_qt(), scene, backend, hold_limit, user_folder(), file)
+
+
+def show_failure(message: str) -> None:
+    """In a dialog of its own, if there is a desktop to show it on."""
+    with suppress(FractalviewError):
+        require_desktop()
+        from fractalview.ui.application import start_qt
+        from fractalview.ui.dialogs import warn
+
+        start_qt()
+        warn(None, message)  # type: ignore[arg-type]

@@ -38,9 +38,11 @@ class Run:
 
 class Worker:
     processors: Processors  # for tasks only: it belongs to the worker's thread
+    on_bug: Callable[[Exception], None]  # called on that thread, with a task's unexpected error
 
     def __init__(self, open_processors: Callable[[], Processors] | None = None) -> None:
         self._open_processors = open_processors
+        self.on_bug = traceback.print_exception
         self._branches: list[Worker] = []
         self._arrivals: deque[Run] = deque()
         self._wake = threading.Event()
@@ -53,6 +55,7 @@ class Worker:
     def branch(self, open_processors: Callable[[], Processors] | None = None) -> Worker:
         """Another worker, for work that must neither wait for this one's nor hold it up. It stops with this one."""
         self._branches.append(branch := Worker(open_processors))
+        branch.on_bug = lambda error: self.on_bug(error)
         branch.start()
         return branch
 
@@ -81,7 +84,7 @@ class Worker:
             while not self._stopping:
                 if self._arrivals:
                     turns.append(run := self._arrivals.popleft())
-                    begun.setdefault(run, _slices(run, renderers[run.consumer]))
+                    begun.setdefault(run, _slices(run, renderers[run.consumer], self.on_bug))
                 elif not turns:
                     self._wake.wait()
                     self._wake.clear()
@@ -93,7 +96,7 @@ class Worker:
                 slices.close()
 
 
-def _slices(run: Run, renderer: Renderer) -> Generator[bool, None, None]:
+def _slices(run: Run, renderer: Renderer, on_bug: Callable[[Exception], None]) -> Generator[bool, None, None]:
     """After each slice, whether the run can go straight on."""
     try:
         with closing(run.task(renderer)) as steps:
@@ -109,7 +112,9 @@ def _slices(run: Run, renderer: Renderer) -> Generator[bool, None, None]:
         run.finished, run.result = True, end.value
     except FractalviewError as error:
         run.failure = str(error)
+    except MemoryError:
+        run.failure = "There is not enough memory for this."
     except Exception as error:  # a bug in one task must not leave the window without its worker
-        traceback.print_exc()
+        on_bug(error)
         run.failure = f"Internal error: {error!r}"
     run.on_end(run)
