@@ -13,8 +13,9 @@ import numpy as np
 from fractalview.engine import Processors, Renderer
 from fractalview.engine.studio import require_room
 from fractalview.errors import FractalviewError
+from fractalview.export.cluster import spread
 from fractalview.export.crew import LocalCrew, Order, band_rows
-from fractalview.export.image import export_image
+from fractalview.export.image import Exported, export_image
 from fractalview.export.rgb import copy_rgb
 from fractalview.formats import read_scene
 from fractalview.progress import Result, Work, finish
@@ -63,9 +64,18 @@ def export(
     bits: int = 8,
     dpi: float | None = None,
     backend: str = "auto",
+    cluster: str | None = None,
 ) -> Scene:
-    """Returns the scene that the file carries, whose limit and colour range are resolved."""
-    return _done(lambda renderer: export_image(renderer, scene, Size(*size), path, backend, samples, bits, dpi)).scene
+    """Returns the scene that the file carries, whose limit and colour range are resolved.
+
+    `cluster` is the address of a Dask scheduler, whose workers then draw the picture.
+    """
+
+    def task(renderer: Renderer) -> Work[Exported]:
+        image = functools.partial(export_image, renderer, scene, Size(*size), path, samples=samples, bits=bits, dpi=dpi)
+        return spread(image, renderer, backend, cluster)
+
+    return _done(task).scene
 
 
 def _done(task: Callable[[Renderer], Work[Result]]) -> Result:

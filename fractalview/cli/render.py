@@ -1,6 +1,7 @@
 """`fractalview render`."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import click
@@ -26,13 +27,16 @@ def render(
     samples: int,
     backend: str,
     threads: int | None,
+    cluster: str | None,
     report: bool,
 ) -> None:
     """Render a picture to a file. It needs no display."""
+    from fractalview.export.cluster import spread
     from fractalview.export.image import export_image
 
     with renderer_for(threads) as renderer:
-        done = with_progress_bar(export_image(renderer, scene, size, output, backend, samples, bits, dpi))
+        export = partial(export_image, renderer, scene, size, output, samples=samples, bits=bits, dpi=dpi)
+        done = with_progress_bar(spread(export, renderer, backend, cluster))
     if scene.iterations and done.undecided > 0.01:
         click.echo(f"{done.undecided:.0%} of the pixels hit the iteration limit; try --iterations auto.", err=True)
     if report:

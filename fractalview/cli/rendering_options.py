@@ -27,6 +27,7 @@ _OPTIONS = (
     click.option("--samples", type=click.IntRange(1, MOST_SAMPLES), default=4, help="The most that a pixel takes."),
     backend_option,
     click.option("--threads", type=click.IntRange(1, 1024), help="For the CPU; one for each core by default."),
+    click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler whose workers draw, each on its own backend."),
     click.option("--json", "report", is_flag=True, help="Print the backend and the time of each stage."),
 )
 

@@ -1,6 +1,7 @@
 """`fractalview video`."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import click
@@ -36,13 +37,16 @@ def video(
     samples: int,
     backend: str,
     threads: int | None,
+    cluster: str | None,
     report: bool,
 ) -> None:
     """Render a zoom video that ends at the scene. The same command resumes one that was interrupted."""
+    from fractalview.export.cluster import spread
     from fractalview.export.video import export_video
 
     flight = Flight(read_scene(start).view if start else scene.formula.home, scene, seconds, fps, easing, turns)
     with renderer_for(threads) as renderer:
-        done = with_progress_bar(export_video(renderer, flight, size, output, backend, samples))
+        export = partial(export_video, renderer, flight, size, output, samples=samples)
+        done = with_progress_bar(spread(export, renderer, backend, cluster))
     if report:
         click.echo(json.dumps(done._asdict() | {"frames": flight.frames}))

@@ -25,6 +25,7 @@ def _library() -> ctypes.CDLL:
 
 
 _gmp = _library()
+LIMB_BYTES = gmpy2.mp_limbsize() // 8
 
 
 def _function(name: str, arguments: int, result: Any = types.void) -> Any:
@@ -40,8 +41,14 @@ negate, absolute, set_bits = (_function(name, 2) for name in ("neg", "abs", "set
 split = _function("get_d_2exp", 2, types.float64)
 
 
+class _Float(ctypes.Structure):
+    """An mpf_t. The sign of its size is the number's."""
+
+    _fields_ = (("room", ctypes.c_int), ("size", ctypes.c_int), ("exponent", ctypes.c_long), ("limbs", ctypes.c_void_p))
+
+
 class Registers:
-    """Big floats in a row, from `address` on."""
+    """Big floats in a row, from `address` on. A pickled copy has the same limbs, and so rounds alike."""
 
     def __init__(self, count: int, bits: int) -> None:
         self.bits = bits
@@ -58,6 +65,21 @@ class Registers:
         whole = exact.to_integral_value(exact.scaleb(number, decimals))
         # With no decimal point in it, the text reads the same in every locale.
         _gmp["__gmpf_set_str"](self._pointers[index], f"{whole:f}e-{decimals}".encode(), 10)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        numbers = [
+            (number.room, number.size, number.exponent, ctypes.string_at(number.limbs, abs(number.size) * LIMB_BYTES))
+            for number in self._floats()
+        ]
+        return Registers, (len(numbers), self.bits), numbers
+
+    def __setstate__(self, numbers: list[tuple[int, int, int, bytes]]) -> None:
+        for number, (room, size, exponent, limbs) in zip(self._floats(), numbers, strict=True):
+            number.room, number.size, number.exponent = room, size, exponent
+            ctypes.memmove(number.limbs, limbs, len(limbs))
+
+    def _floats(self) -> list[_Float]:
+        return [ctypes.cast(pointer, ctypes.POINTER(_Float)).contents for pointer in self._pointers]
 
 
 def _free(_memory: np.ndarray, pointers: list[ctypes.c_void_p], bits: int) -> None:

@@ -69,6 +69,9 @@ class Orbit:
         self._records = np.zeros(1024, RECORD)
         self._advance(0, -math.inf)
 
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_records": self.records}  # without the room to grow
+
     def resolves(self, grain: float) -> bool:
         return grain >= self._grain
 

@@ -1,7 +1,7 @@
 """Choosing the cheapest way to compute a view rightly."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -70,6 +70,17 @@ class Planner:
         self._threads = threads
         self._reference: Reference | None = None
         self._kept: Reference | None = None
+        self._forced_type = accuracy.forced_type
+        self.preferred: accuracy.Real | None = None  # in place of a processor's own, while planning for others
+
+    @property
+    def reference(self) -> Reference | None:
+        return self._reference
+
+    def follow(self, reference: Reference | None, forced: accuracy.Real | None) -> None:
+        """Plan as another process does: on its reference, and under its FRACTALVIEW_PRECISION."""
+        self._reference = self._kept = reference
+        self._forced_type = lambda: forced
 
     @property
     def orbit_seconds(self) -> float:
@@ -91,12 +102,22 @@ class Planner:
     def plan(
         self, formula: Formula, view: View, size: Size, limit: int, preferred: accuracy.Real, layers: Layers
     ) -> Work[Plan]:
-        forced = accuracy.forced_type()
-        preferred, centred = forced or preferred, Lattice.of(view, size)
+        plan, skipping = yield from self.outline(formula, view, size, limit, preferred, layers)
+        if not skipping:
+            return plan
+        yield Progress("table", 0.0)
+        return replace(plan, table=(yield from skipping.table()))
+
+    def outline(
+        self, formula: Formula, view: View, size: Size, limit: int, preferred: accuracy.Real, layers: Layers
+    ) -> Work[tuple[Plan, Reference | None]]:
+        """The plan without its table, and the reference that is ready to build that, if it needs one."""
+        forced = self._forced_type()
+        preferred, centred = forced or self.preferred or preferred, Lattice.of(view, size)
         types = dict.fromkeys((forced or np.float32, preferred))
         direct = next((real for real in types if accuracy.resolves_directly(formula, centred, real)), None)
         if direct and centred.radius > SKIPS_PAY_BELOW:
-            return Plan(formula, direct, layers, centred, limit, (view.re, view.im))
+            return Plan(formula, direct, layers, centred, limit, (view.re, view.im)), None
 
         if self._kept and self._kept.serves(formula, view, size):
             self._reference = self._kept
@@ -110,7 +131,7 @@ class Planner:
         yield Progress("orbit", 0.0)
         yield from reference.extend(lattice, min(limit, LONGEST_OPTIONAL_ORBIT) if direct else limit, self._threads)
         if direct and not reference.ended:
-            return Plan(formula, direct, layers, centred, limit, (view.re, view.im))
+            return Plan(formula, direct, layers, centred, limit, (view.re, view.im)), None
 
         holds = accuracy.holds_deltas(formula, lattice, preferred, reference.roundings, reference.squeeze)
         real = preferred if holds else np.float64
@@ -118,10 +139,8 @@ class Planner:
             safe = least = 0.0
         else:
             safe, least = accuracy.direct_deltas(formula, lattice, real, reference.squeeze)
-        yield Progress("table", 0.0)
-        demands = Demands(real, accuracy.skip_tolerance(lattice), math.ceil(lattice.radius), safe, least)
-        table = yield from reference.table(demands)
-        return Plan(formula, real, layers, lattice, limit, reference.centre, table, reference.ended)
+        reference.settle(Demands(real, accuracy.skip_tolerance(lattice), math.ceil(lattice.radius), safe, least))
+        return Plan(formula, real, layers, lattice, limit, reference.centre, any_limit=reference.ended), reference
 
 
 def _rough(point: Point) -> complex:

@@ -1,6 +1,7 @@
 """The orbits that a deep view's pixels follow, kept for as long as they serve."""
 
 import math
+from typing import NamedTuple
 
 from fractalview.deep.orbit import Orbit
 from fractalview.deep.table import Demands, SkipTable, build_table
@@ -11,6 +12,13 @@ from fractalview.scene import Formula, Size, View
 # How many picture heights the view may stray. Far pixels are slower, so a cheap orbit is soon replaced.
 NEAR, FAR = 1.5, 1000.0
 CHEAP_NANOSECONDS = 50e6
+
+
+class Layout(NamedTuple):
+    """With the orbits, this fixes a skip table."""
+
+    points: int
+    demands: Demands
 
 
 class Reference:
@@ -24,6 +32,10 @@ class Reference:
         self._critical: Orbit | None = None  # where a Julia set's pixels go when they are rebased
         self._table: SkipTable | None = None
         self.ended = False  # whether the orbits serve any limit
+        self.layout: Layout | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_table": None}  # which is larger than the orbits, and quick to build
 
     def lattice(self, view: View, size: Size) -> Lattice:
         return Lattice.of(view, size, view.offset_of(*self.centre))
@@ -41,8 +53,12 @@ class Reference:
         return sum(orbit.work for orbit in self._orbits)
 
     @property
+    def lengths(self) -> dict[Orbit, int]:
+        return {orbit: orbit.last for orbit in self._orbits}
+
+    @property
     def longest(self) -> int:
-        return max(orbit.last for orbit in self._orbits)
+        return max(self.lengths.values())
 
     @property
     def squeeze(self) -> float:
@@ -61,19 +77,27 @@ class Reference:
             # Pixels are rebased near some Z, so they are then at least a span's share of its size apart.
             gap = self.formula.power * max(lattice.grain, self._followed.least_size - math.log2(4 * lattice.span))
             if self._critical is None or not self._critical.resolves(gap):
-                self._critical, self._table = Orbit(self.formula, self.formula.julia, gap), None
+                self._critical, self._table, self.layout = Orbit(self.formula, self.formula.julia, gap), None, None
             reach = gap + math.log2(lattice.span)
             yield from self._critical.extend(reach, limit + 1, threads)
             self.ended &= self._critical.ended(reach)
 
-    def table(self, demands: Demands) -> Work[SkipTable]:
+    def settle(self, demands: Demands) -> None:
+        """Decide on the table for a view: the present one, if it will do."""
         points = sum(orbit.last + 1 for orbit in self._orbits)
-        if self._table and self._table.last_m[-1] + 1 == points:
-            if self._table.demands.cover(demands):
-                return self._table
+        if self.layout and self.layout.points == points and self.layout.demands.real == demands.real:
+            if self.layout.demands.cover(demands):
+                return
             demands = demands.with_room()  # the view is on the move
-        self._table = None  # so that two need not fit at once
-        self._table = yield from build_table(self.formula, [orbit.records for orbit in self._orbits], demands)
+        self.layout = Layout(points, demands)
+
+    def table(self) -> Work[SkipTable]:
+        """The one last settled on."""
+        assert self.layout
+        if not self._table or Layout(self._table.last_m[-1] + 1, self._table.demands) != self.layout:
+            self._table = None  # so that two need not fit at once
+            records = [orbit.records for orbit in self._orbits]
+            self._table = yield from build_table(self.formula, records, self.layout.demands)
         return self._table
 
     @property
