@@ -37,7 +37,8 @@ JULIA = Formula(julia=(Decimal("-0.8"), Decimal("0.156")))
 DEEP = scene_at("-0.743643887037158704752191506114774", "0.131825904205311970493132056385139", "1e20")
 NO_FRACTALVIEW = "import sys; sys.modules['fractalview'] = None"
 OLD_FRACTALVIEW = "import fractalview; fractalview.__version__ = '0.0.1'"
-HURRIED = "import fractalview.export.cluster_link as link; link.CONNECT_SECONDS = 0.3; import fractalview.__main__"
+RUN = "from fractalview.__main__ import main; main()"
+HURRIED = f"import fractalview.export.cluster_link as link; link.CONNECT_SECONDS = 0.3; {RUN}"
 # These workers can compute no orbit. They note the tables that they build, and can be held in the middle of a band.
 WATCHED = """
 import time
@@ -339,7 +340,8 @@ def test_a_malformed_address_is_refused(tmp_path, monkeypatch, address):
 
 
 def test_only_a_cluster_needs_dask(tmp_path):
-    without = "import sys; sys.modules.update(dask=None, distributed=None); import fractalview.__main__"
+    without = f"import sys; sys.modules.update(dask=None, distributed=None); {RUN}"
     words = "-c", without, "render", "-o", tmp_path / "a.png", "--size", "8x8"
     assert program(*words).returncode == 0
+    assert (tmp_path / "a.png").exists()
     assert 'pip install ".[cluster]"' in program(*words, "--cluster", "unused").stderr
