@@ -17,14 +17,17 @@ from fractalview.export.cluster import spread
 from fractalview.export.crew import LocalCrew, Order, band_rows
 from fractalview.export.image import Exported, export_image
 from fractalview.export.rgb import copy_rgb
-from fractalview.formats import read_scene
+from fractalview.export.video import Filmed, export_video
+from fractalview.formats import DroppedWarning, read_palette, read_scene, write_scene
 from fractalview.progress import Result, Work, finish
 from fractalview.scene import PALETTES, RAW, Colouring, CountRange, Formula, Palette, Scene, Size, Skew, View
+from fractalview.scene.flight import Flight
 
 __all__ = [
     "PALETTES",
     "Colouring",
     "CountRange",
+    "DroppedWarning",
     "Formula",
     "FractalviewError",
     "Palette",
@@ -33,8 +36,11 @@ __all__ = [
     "View",
     "counts",
     "export",
+    "read_palette",
     "read_scene",
     "render",
+    "video",
+    "write_scene",
 ]
 
 _turn = threading.Lock()
@@ -76,6 +82,30 @@ def export(
         return spread(image, renderer, backend, cluster)
 
     return _done(task).scene
+
+
+def video(
+    scene: Scene,
+    path: Path | str,
+    size: tuple[int, int],
+    *,
+    start: View | None = None,
+    seconds: float = Flight.seconds,
+    fps: float = Flight.fps,
+    easing: str = Flight.easing,
+    turns: float = Flight.turns,
+    samples: int = 4,
+    backend: str = "auto",
+    cluster: str | None = None,
+) -> None:
+    """A flight to the scene from `start`, or from its formula's home."""
+    flight = Flight(start or scene.formula.home, scene, seconds, fps, easing, turns)
+
+    def task(renderer: Renderer) -> Work[Filmed]:
+        film = functools.partial(export_video, renderer, flight, Size(*size), path, samples=samples)
+        return spread(film, renderer, backend, cluster)
+
+    _done(task)
 
 
 def _done(task: Callable[[Renderer], Work[Result]]) -> Result:

@@ -19,11 +19,13 @@ from numpy.typing import DTypeLike
 
 from fractalview.backends.interface import PADDING_BYTES, Kernel
 from fractalview.backends.kernel_files import use_kernel_files
+from fractalview.kernels.rounds import ROUNDS, end_launch, next_launch
 from fractalview.lanes import Program, emit
 
 SLICE_SECONDS = 0.015
 # A step waits some 8 cycles for the one before, so this many registers must be under way at once.
 REGISTERS_A_PACKET = 4
+ROUNDS_WORDS = ROUNDS.itemsize // 8
 
 use_kernel_files(caching)
 
@@ -46,21 +48,29 @@ def packet_width(program: Program) -> int:
 
 
 def compile_kernel(program: Program, width: int) -> Kernel:
-    name = program.register(width, on_gpu=False)
-
-    count = program.words.count
+    name, count = program.register(width, on_gpu=False), program.words.count
 
     def packets(job: np.ndarray, first: int, stop: int) -> None:
         words = to_fixed_tuple(job, count)
         for start in range(first, stop, width):
             emit(name, words, start)
 
-    packets.__qualname__ = name  # its own cache files, so that processes compiling other variants leave them be
-    compiled = njit(nogil=True)(packets)
-    compiled._cache = _PacketCache(packets)
-    compiled.compile(types.none(types.int64[::1], types.int64, types.int64))
+    def launches(job: np.ndarray, steps: int) -> None:
+        rounds, going = job[:ROUNDS_WORDS].view(ROUNDS)[0], True
+        while going:
+            stop, steps = next_launch(rounds, steps)
+            words = to_fixed_tuple(job, count)
+            for start in range(rounds["first"], stop, width):
+                emit(name, words, start)
+            going = end_launch(rounds, stop) and steps > 0
+
+    function: Any = launches if program.in_rounds else packets
+    function.__qualname__ = name  # its own cache files, so that processes compiling other variants leave them be
+    compiled = njit(nogil=True)(function)
+    compiled._cache = _PacketCache(function)
+    compiled.compile(types.none(types.int64[::1], *[types.int64] * (function.__code__.co_argcount - 1)))
     compiled.disable_compile()
-    return lambda job, first, stop: compiled(job.view(np.int64), first, stop)
+    return lambda job, *numbers: compiled(job.view(np.int64), *numbers)
 
 
 class HostBuffer:

@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 
 from fractalview.backends.interface import PADDING_BYTES, Kernel
 from fractalview.errors import GpuError
+from fractalview.kernels.rounds import end_launch, next_launch
 from fractalview.lanes import Program, emit
 
 OLDEST = (5, 0)  # the compute capability that the CUDA 12 compiler starts from
@@ -42,6 +43,20 @@ class Launcher:
         self._words[:-1], self._words[-1] = job.view(np.int64), first
         grid, block = (-(-(stop - first) // THREADS_A_BLOCK), 1, 1), (THREADS_A_BLOCK, 1, 1)
         _succeed(driver.cuLaunchKernel(self._handle, *grid, *block, 0, 0, self._arguments, 0))
+
+
+class RoundsLauncher:
+    def __init__(self, launch: Launcher) -> None:
+        self._launch, self._counter = launch, DeviceBuffer()
+
+    def __call__(self, job: np.ndarray, steps: int) -> None:
+        rounds, going = job[0], True
+        while going:
+            stop, steps = next_launch(rounds, steps)
+            rounds["survivor_count"] = self._counter.write(job["survived"])  # other jobs take turns with it
+            self._launch(job, int(rounds["first"]), stop)
+            rounds["survived"] = self._counter.read(np.int32, 1)[0]
+            going = end_launch(rounds, stop) and steps > 0
 
 
 def _succeed(reply: tuple[driver.CUresult]) -> None:
@@ -113,7 +128,7 @@ class Gpu:
             launch = Launcher(program)
             launch(np.zeros(1, program.job), 0, 1)  # the driver loads a kernel at its first launch
             cuda.synchronize()
-            self._kernels[program] = launch
+            self._kernels[program] = RoundsLauncher(launch) if program.in_rounds else launch
         return self._kernels[program]
 
     def buffer(self) -> DeviceBuffer:

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from fractalview.cli.progress_bar import with_progress_bar
-from fractalview.cli.rendering_options import renderer_for, rendering_options
+from fractalview.cli.rendering_options import renderer_for, rendering_options, warn_of_a_low_limit
 from fractalview.cli.scene_options import takes_scene
 from fractalview.scene import Scene, Size
 
@@ -37,8 +37,7 @@ def render(
     with renderer_for(threads) as renderer:
         export = partial(export_image, renderer, scene, size, output, samples=samples, bits=bits, dpi=dpi)
         done = with_progress_bar(spread(export, renderer, backend, cluster))
-    if scene.iterations and done.undecided > 0.01:
-        click.echo(f"{done.undecided:.0%} of the pixels hit the iteration limit; try --iterations auto.", err=True)
+    warn_of_a_low_limit(scene, done.undecided)
     if report:
         facts = {"backend": done.backend, "precision": done.precision, "iterations": done.scene.iterations}
         click.echo(json.dumps(facts | {"seconds": done.seconds}))

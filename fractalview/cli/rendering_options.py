@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fractalview.cli.scene_options import backend_option
-from fractalview.scene import MOST_SAMPLES, Size
+from fractalview.scene import MOST_SAMPLES, Scene, Size
 
 if TYPE_CHECKING:
     from fractalview.engine import Renderer
@@ -34,6 +34,13 @@ _OPTIONS = (
 
 def rendering_options(command: Callable[..., None]) -> Callable[..., None]:
     return functools.reduce(lambda function, option: option(function), reversed(_OPTIONS), command)
+
+
+def warn_of_a_low_limit(scene: Scene, undecided: float) -> None:
+    from fractalview.engine.survey import MUCH_UNDECIDED
+
+    if scene.iterations and undecided > MUCH_UNDECIDED:
+        click.echo(f"{undecided:.0%} of the pixels hit the iteration limit; try --iterations auto.", err=True)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from fractalview.cli.progress_bar import with_progress_bar
-from fractalview.cli.rendering_options import renderer_for, rendering_options
+from fractalview.cli.rendering_options import renderer_for, rendering_options, warn_of_a_low_limit
 from fractalview.cli.scene_options import takes_scene
 from fractalview.formats import read_scene
 from fractalview.scene import Scene, Size
@@ -48,5 +48,6 @@ def video(
     with renderer_for(threads) as renderer:
         export = partial(export_video, renderer, flight, size, output, samples=samples)
         done = with_progress_bar(spread(export, renderer, backend, cluster))
+    warn_of_a_low_limit(scene, done.undecided)
     if report:
         click.echo(json.dumps(done._asdict() | {"frames": flight.frames}))

@@ -29,9 +29,10 @@ class Demands(NamedTuple):
     safe_delta: float  # from this size on, plain iteration of z is right whatever lies ahead
     least_delta: float  # and from this one, if the orbit will not pass near 0 before delta has reached the other
 
-    def with_room(self) -> "Demands":
-        """Stricter ones, which go on covering a view that moves."""
-        return Demands(self.real, self.tolerance / 4, self.radius + 4, 2 * self.safe_delta, 4 * self.least_delta)
+    def with_room(self, sideways: bool) -> "Demands":
+        """Stricter ones, which go on covering a view that zooms. Room to move sideways can make pixels much slower."""
+        roomy = Demands(self.real, self.tolerance / 4, self.radius, 2 * self.safe_delta, 4 * self.least_delta)
+        return (roomy if sideways else self)._replace(radius=self.radius + 4)
 
     def cover(self, other: "Demands") -> bool:
         """Whether a table that meets these serves the other's view, and is not much slower than its own."""

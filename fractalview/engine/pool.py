@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fractalview.backends.interface import Backend
-from fractalview.kernels.iteration import BLOCK, iteration_program
+from fractalview.backends.interface import Backend, Buffer
+from fractalview.kernels.iteration import iteration_program
 from fractalview.kernels.records import Variant
+from fractalview.kernels.rounds import BLOCK, ROUNDS
 
 
 class Patch(NamedTuple):
@@ -26,41 +27,39 @@ class Pool:
     """One worker's undecided pixels. They wait here between slices, packed together."""
 
     def __init__(self, backend: Backend) -> None:
-        self._backend = backend
-        self._waiting, self._survivors, self._counter = backend.buffer(), backend.buffer(), backend.buffer()
+        self._backend, self._buffers = backend, (backend.buffer(), backend.buffer())
+        self._at: dict[int, Buffer] = {}
 
-    def reserve(self, variant: Variant, patch: Patch) -> tuple[int, int, int]:
-        """Room for every pixel of a patch to wait, and to survive."""
-        size = patch.places * variant.pixel.itemsize
-        return self._waiting.reserve(size), self._survivors.reserve(size), self._counter.reserve(4)
-
-    def rounds(self, variant: Variant, job: np.ndarray, patch: Patch) -> Iterator[int | None]:
-        """Yields None between the launches of a round, and after it the number of pixels that are left.
+    def take_on(self, variant: Variant, job: np.ndarray, largest: Patch, pauses: bool = False) -> None:
+        """With room for every pixel of a patch to wait, and to survive.
 
         A pixel's budgets depend on nothing but the backend, so neither does its count.
         """
         backend, program = self._backend, iteration_program(variant)
-        kernel, count, budget = backend.kernel(program), patch.places, backend.first_budget
-        job["patch"], job["resumes"] = patch, False
-        waiting, survivors, _ = self.reserve(variant, patch)
-        most_steps, launch_steps = int(job["limit"][0]) + 16, backend.launch_steps(program) // _cost(variant)
-        while count:
-            job["count"], job["budget"], job["waiting"], job["survivors"] = count, budget, waiting, survivors
-            job["survivor_count"] = self._counter.write(np.zeros(1, np.int32))
-            length = max(1, launch_steps // min(budget, most_steps) // BLOCK**2) * BLOCK**2
-            for first in range(0, count, length):
-                if first:
-                    yield None
-                kernel(job, first, min(first + length, count))
-                left = int(self._counter.read(np.int32, 1)[0])
-            self._waiting, self._survivors, waiting, survivors = self._survivors, self._waiting, survivors, waiting
-            count, budget, job["resumes"] = left, min(2 * budget, backend.most_budget), True
-            yield count
+        self._variant, self._job, self._kernel = variant, job.copy(), backend.kernel(program)
+        self._steps = backend.launch_steps(program) // _cost(variant)
+        self._at = {buffer.reserve(largest.places * variant.pixel.itemsize): buffer for buffer in self._buffers}
+        self._rounds = rounds = self._job.view(np.uint8)[: ROUNDS.itemsize].view(ROUNDS)[0]
+        rounds["waiting"], rounds["survivors"] = self._at
+        rounds["survivor_count"] = self._job["survived"].ctypes.data
+        rounds["most_budget"], rounds["pauses"] = backend.most_budget, pauses
+        rounds["most_steps"] = min(int(job["limit"][0]) + 16, backend.most_budget)
 
-    def waiting(self, variant: Variant, count: int) -> np.ndarray:
-        return self._waiting.read(variant.pixel, count)
+    def slices(self, patch: Patch) -> Iterator[int | None]:
+        """After each, the number of pixels that are left if a round has just ended, and otherwise None."""
+        rounds = self._rounds
+        self._job["patch"] = patch
+        rounds["count"], rounds["budget"], rounds["resumes"] = patch.places, self._backend.first_budget, False
+        while rounds["count"]:
+            self._kernel(self._job, self._steps)
+            yield None if rounds["first"] else int(rounds["count"])
+
+    def waiting(self) -> np.ndarray:
+        """Between two rounds."""
+        return self._at[self._rounds["waiting"]].read(self._variant.pixel, self._rounds["count"])
 
 
 def _cost(variant: Variant) -> int:
     """Of a step, beside a plain Mandelbrot one. A perturbed pixel has its budget again on going direct."""
-    return (1 + variant.perturbed) * (1 + 2 * variant.directions) * (variant.power - 1).bit_length()
+    work = 1 + 2 * variant.directions + 2 * variant.layers.stripes
+    return (1 + variant.perturbed) * work * (variant.power - 1).bit_length()

@@ -12,6 +12,7 @@ from fractalview.scene import Formula, Size, View
 # How many picture heights the view may stray. Far pixels are slower, so a cheap orbit is soon replaced.
 NEAR, FAR = 1.5, 1000.0
 CHEAP_NANOSECONDS = 50e6
+CHEAP_POINTS = 2**16  # a table for so few is built in less time than a stricter one would waste
 
 
 class Layout(NamedTuple):
@@ -86,9 +87,10 @@ class Reference:
         """Decide on the table for a view: the present one, if it will do."""
         points = sum(orbit.last + 1 for orbit in self._orbits)
         if self.layout and self.layout.points == points and self.layout.demands.real == demands.real:
-            if self.layout.demands.cover(demands):
+            old, cheap = self.layout.demands, points < CHEAP_POINTS
+            if old.cover(demands) and not (cheap and old.tolerance < demands.tolerance / 1.5):
                 return
-            demands = demands.with_room()  # the view is on the move
+            demands = demands.with_room(sideways=not cheap and old.tolerance > demands.tolerance)
         self.layout = Layout(points, demands)
 
     def table(self) -> Work[SkipTable]:

@@ -117,9 +117,10 @@ def survey(sweeper: Sweeper, sheet: Sheet, plan: Plan, automatic: bool) -> Work[
         return Survey(plan, np.sort(field[np.isfinite(field)]), reached, tallies, np.isnan(field))
 
     yield Progress("limit", 0.0)
-    for left in pool.rounds(plan.variant, job, Patch(0, 0, *SIZE)):
+    pool.take_on(plan.variant, job, Patch(0, 0, *SIZE), pauses=True)
+    for left in pool.slices(Patch(0, 0, *SIZE)):
         if left and automatic:
-            reached, rounds = int(pool.waiting(plan.variant, left)["n"].min()), rounds + 1
+            reached, rounds = int(pool.waiting()["n"].min()), rounds + 1
             if rounds > MOST_ROUNDS or not so_far().worth_more:
                 return so_far()
         yield Progress("limit", np.count_nonzero(~np.isnan(field)) / SAMPLES)

@@ -12,7 +12,8 @@ from fractalview.deep.table import SkipTable
 from fractalview.engine.plan import Plan
 from fractalview.engine.pool import Patch, Pool
 from fractalview.engine.sheet import Sheet, load_kernel
-from fractalview.kernels.iteration import BLOCK, iteration_program
+from fractalview.kernels.iteration import iteration_program
+from fractalview.kernels.rounds import BLOCK
 from fractalview.progress import Progress, Work
 from fractalview.scene import Size
 
@@ -62,20 +63,20 @@ class Sweeper:
         size = Size(*(-(-side // selection.stride) for side in plan.size))
         patches = self._patches(size)
         yield Progress("memory", 0.0)
-        for pool in self.pools:
-            pool.reserve(plan.variant, patches[0])
+        for pool in self.pools[: len(patches)]:
+            pool.take_on(plan.variant, job, patches[0])
         focus = complex(*size) + 2 * size.height * selection.focus.conjugate()
         patches.sort(key=lambda patch: abs(complex(patch.left + patch.right, patch.top + patch.bottom) - focus))
         unclaimed, done = iter(patches), []
 
-        def task(pool: Pool, job: np.ndarray) -> Iterator[None]:
+        def task(pool: Pool) -> Iterator[None]:
             for patch in unclaimed:
-                for left in pool.rounds(plan.variant, job, patch):
+                for left in pool.slices(patch):
                     if left != 0 or patch is not patches[-1]:
                         yield
                 done.append(patch)
 
-        tasks = [task(pool, job.copy()) for pool in self.pools]
+        tasks = [*map(task, self.pools[: len(patches)])]
         while tasks:
             yield Progress("pixels", len(done) / len(patches))
             tasks = self.backend.advance(tasks)

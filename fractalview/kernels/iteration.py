@@ -11,17 +11,16 @@ from fractalview.kernels.exponents import ZERO_EXPONENT, Wide, log2
 from fractalview.kernels.perturbation import Follower
 from fractalview.kernels.planes import Planes
 from fractalview.kernels.records import TALLY, Stage, Variant
+from fractalview.kernels.rounds import BLOCK
 from fractalview.kernels.stripes import faded
 from fractalview.lanes import Lanes, Program, Table, Variables, constant, lane_numbers, when, where
 from fractalview.lanes.complexes import Complex, Dual
 from fractalview.lanes.trees import refilled
 
-BLOCK = 8  # a patch is numbered in squares of this side, so that a packet's pixels are neighbours
-
 
 @functools.cache
 def iteration_program(variant: Variant) -> Program:
-    return Program(iterate, variant, variant.job, variant.real)
+    return Program(iterate, variant, variant.job, variant.real, in_rounds=True)
 
 
 def iterate(variant: Variant, job: Any, first: Lanes) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fractalview.kernels import rounds
 from fractalview.kernels.planes import ADDRESSES
 from fractalview.scene import FAMILIES, Family, Layers
 
@@ -67,6 +68,7 @@ class Variant:
         """The arguments of a launch. Fields of type i8, but for `limit`, are addresses."""
         real, complex_ = self.real, self.complex
         return _record(
+            **rounds.FIELDS,
             # A pixel lies at (column - middle.re) * across + (row - middle.im) * down + shift, times 2^scale.
             middle=complex_,
             across=complex_,
@@ -82,9 +84,6 @@ class Variant:
             radius="i4",  # the skips' unit of d, as a power of two
             first_m="i4",
             last_m=("i4", (2,)),  # the ends of the orbits
-            budget="i4",  # in direct steps
-            resumes="i4",  # whether the items are waiting pixels, or places in a patch
-            count="i4",
             patch=("i4", (4,)),  # left, top, right and bottom
             stride="i4",  # a patch counts in these many pixels
             width="i4",
@@ -95,9 +94,6 @@ class Variant:
             planes=ADDRESSES,
             wanted="i8",  # if not 0, an int32 for each pixel that is 0 where it is to be left alone
             tallies="i8",  # if not 0, a TALLY for each pixel
-            waiting="i8",
-            survivors="i8",
-            survivor_count="i8",
             orbit="i8",
             points="i8",
             creases="i8",

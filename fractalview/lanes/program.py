@@ -26,6 +26,7 @@ class Program:
     variant: Any
     job: np.dtype
     real: type[np.floating]  # the type of most of its arithmetic, which decides how many lanes suit it
+    in_rounds: bool = False  # whether items that are not done in one launch wait for another
 
     @property
     def words(self) -> types.Type:

@@ -31,7 +31,7 @@ class CountRange:
     @classmethod
     def fitted(cls, low: float, spread: float) -> "CountRange":
         """Counts that spread widely have detail at many scales, which takes more turns of the palette to show."""
-        return cls(round(low, 4), round(spread, 4), gain=round(min(max(math.log10(spread) - 1.2, 1), 2.8), 4))
+        return cls(round(low, 4), round(spread, 4), gain=round(min(max(math.log10(spread) - 1.2, 1.0), 2.8), 4))
 
     def __post_init__(self) -> None:
         require_within(self.low, "the colour range's low count", "-1e16", "1e16")

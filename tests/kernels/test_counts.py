@@ -99,8 +99,10 @@ def test_counts_pass_32_bits(processors):
     counts = easel.sheet.counts(Size(64, 64)).ravel()
     expected, pool = counts.copy(), easel.sweeper.pools[0]
 
-    rounds = pool.rounds(plan.variant, finish(easel.sweeper.prepare(plan, easel.sheet)), Patch(0, 0, 64, 64))
-    waiting = pool.waiting(plan.variant, next(rounds))
+    pool.take_on(plan.variant, finish(easel.sweeper.prepare(plan, easel.sheet)), Patch(0, 0, 64, 64), pauses=True)
+    rounds = pool.slices(Patch(0, 0, 64, 64))
+    next(rounds)
+    waiting = pool.waiting()
     waiting["n"] += 2**40
     expected[waiting["row"] * 64 + waiting["column"]] += 2**40
     list(rounds)

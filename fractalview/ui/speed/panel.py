@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from fractalview.engine import Renderer
     from fractalview.ui.speed.readout import Readout
 
-SHARE_OF_TIME = 0.01  # of the window's thread, for refreshing
+SHARE_OF_TIME = 0.005  # of the window's thread, for refreshing
 LEAST_MS, MOST_MS = 200, 1000  # between refreshes
 WIDTH = 290
 
