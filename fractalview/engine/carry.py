@@ -28,6 +28,9 @@ class Overlap:
 
     @classmethod
     def of(cls, old: Scene, old_size: Size, new: Scene, size: Size) -> "Overlap | None":
+        if (old.view, old.formula, old_size) == (new.view, new.formula, size):
+            return cls(old, size, 0j, 1 + 0j, 1j)
+
         def was(offset: complex) -> complex:
             there = old.view.offset_of(*new.view.point_at(offset))
             return there.conjugate() * old_size.height + complex(old_size.width - 1, old_size.height - 1) / 2

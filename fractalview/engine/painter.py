@@ -24,16 +24,19 @@ PLASTIC = 1.324717957244746  # multiples of its inverse powers cover a square ev
 @functools.lru_cache(maxsize=8)
 def shade_tables(palette: Palette, interior: str, bits: int) -> tuple[np.ndarray, np.ndarray]:
     """The palette and then the interior's colour: as pixels, and in linear light."""
-    positions, colours = zip(*palette.stops, strict=True)
-    shades = SHADES[bits]
-    coded = np.ones((shades + 1, 4))
-    for index, channel in enumerate(np.array([parse_colour(colour) for colour in colours]).T[::-1]):
-        coded[:shades, index] = np.interp(np.arange(shades) / shades, positions, channel, period=1) / 255
-    coded[shades, :3] = np.array(parse_colour(interior)[::-1]) / 255
-    pixels = (coded * (2**bits - 1)).round()
-    coded = pixels / (2**bits - 1)
-    light = np.where(coded <= 0.04045, coded / 12.92, ((coded + 0.055) / 1.055) ** 2.4)
-    return pixels.astype(f"u{bits // 8}").ravel(), light.astype(np.float32).ravel()
+    shades, white = SHADES[bits], 2**bits - 1
+    places, colours = palette.cycle
+    pixels = np.full((shades + 1, 4), white, f"u{bits // 8}")
+    for index, channel in enumerate(np.transpose(colours)[::-1] * (white // 255)):
+        pixels[:shades, index] = np.interp(np.arange(shades) / shades, places, channel) + 0.5
+    pixels[shades, :3] = np.array(parse_colour(interior)[::-1]) * (white // 255)
+    return pixels.ravel(), _linear_light(bits).take(pixels.ravel())
+
+
+@functools.cache
+def _linear_light(bits: int) -> np.ndarray:
+    coded = np.linspace(0, 1, 2**bits)
+    return np.where(coded <= 0.04045, coded / 12.92, ((coded + 0.055) / 1.055) ** 2.4).astype(np.float32)
 
 
 @functools.lru_cache(maxsize=1)

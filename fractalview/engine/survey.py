@@ -1,5 +1,6 @@
 """A sparse sample of a view, which settles its iteration limit and its colour range."""
 
+import functools
 import math
 from dataclasses import dataclass, replace
 
@@ -54,7 +55,7 @@ class Survey:
         decade = 10 ** int(math.log10(needed))
         return min(self.plan.limit, next(decade * step for step in (1, 2, 5, 10) if decade * step >= needed))
 
-    @property
+    @functools.cached_property
     def counts(self) -> CountRange:
         if not self.escaped.size:
             return CountRange(0.0, 16.0)

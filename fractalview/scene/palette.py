@@ -33,11 +33,16 @@ class Palette:
             if not 0 <= position <= 1:
                 raise SceneError(f"a palette's stops lie from 0 to 1, not at {position}")
 
-    def colours_at(self, turns: Iterable[float]) -> list[tuple[int, ...]]:
-        """The red, green and blue at each of these places, where 1 is once round."""
+    @property
+    def cycle(self) -> tuple[list[float], list[tuple[int, int, int]]]:
+        """The stops' places and colours in order, with one more at each end from the turns before and after."""
         stops = sorted(self.stops, key=lambda stop: stop[0])
         places = [stops[-1][0] - 1, *(place for place, _ in stops), stops[0][0] + 1]
-        colours = [parse_colour(colour) for _, colour in (stops[-1], *stops, stops[0])]
+        return places, [parse_colour(colour) for _, colour in (stops[-1], *stops, stops[0])]
+
+    def colours_at(self, turns: Iterable[float]) -> list[tuple[int, ...]]:
+        """The red, green and blue at each of these places, where 1 is once round."""
+        places, colours = self.cycle
 
         def blend(place: float) -> tuple[int, ...]:
             after = bisect(places, place, hi=len(places) - 1)
