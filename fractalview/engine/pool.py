@@ -42,14 +42,22 @@ class Pool:
         self._rounds = rounds = self._job.view(np.uint8)[: ROUNDS.itemsize].view(ROUNDS)[0]
         rounds["waiting"], rounds["survivors"] = self._at
         rounds["survivor_count"] = self._job["survived"].ctypes.data
-        rounds["most_budget"], rounds["pauses"] = backend.most_budget, pauses
+        rounds["first_budget"], rounds["most_budget"], rounds["pauses"] = (
+            backend.first_budget,
+            backend.most_budget,
+            pauses,
+        )
         rounds["most_steps"] = min(int(job["limit"][0]) + 16, backend.most_budget)
 
-    def slices(self, patch: Patch) -> Iterator[int | None]:
+    def slices(self, patch: Patch, scattered: bool = False) -> Iterator[int | None]:
         """After each, the number of pixels that are left if a round has just ended, and otherwise None."""
         rounds = self._rounds
         self._job["patch"] = patch
-        rounds["count"], rounds["budget"], rounds["resumes"] = patch.places, self._backend.first_budget, False
+        rounds["count"], rounds["budget"], rounds["resumes"] = (
+            patch.places,
+            0 if scattered else rounds["first_budget"],
+            False,
+        )
         while rounds["count"]:
             self._kernel(self._job, self._steps)
             yield None if rounds["first"] else int(rounds["count"])

@@ -71,7 +71,7 @@ class Sweeper:
 
         def task(pool: Pool) -> Iterator[None]:
             for patch in unclaimed:
-                for left in pool.slices(patch):
+                for left in pool.slices(patch, scattered=bool(selection.wanted) and not selection.sharpens):
                     if left != 0 or patch is not patches[-1]:
                         yield
                 done.append(patch)

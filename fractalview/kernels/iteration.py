@@ -48,12 +48,8 @@ def iterate(variant: Variant, job: Any, first: Lanes) -> None:
         point = d.in_units(0) + job.origin
         with when(job.resumes == 0):
             _start(variant, job, pixel, d, point)
-        skipped = Follower(variant, job, pixel, d.normalised()).run() if variant.perturbed else zero
-        with when(pixel.stage == Stage.DIRECT):
-            iterate_directly(variant, job, pixel, job.seed if variant.julia else point)
-        with when(job.tallies != 0):
-            tallies, place = Table(job.tallies, TALLY), pixel.row * job.width + pixel.column
-            tallies[place] = pixel.n, tallies[place].skipped + skipped.astype(np.int64)
+        with when(job.budget != 0):
+            _spend(variant, job, pixel, d, point)
 
         waits = (pixel.stage < Stage.ESCAPED) & (pixel.n <= job.limit)
         with when(waits):
@@ -109,6 +105,15 @@ def _start(variant: Variant, job: Any, pixel: Variables, d: Wide, point: Complex
             inside = in_largest_bulbs(point.plain)
         with when(inside):
             pixel.stage = Stage.INTERIOR
+
+
+def _spend(variant: Variant, job: Any, pixel: Variables, d: Wide, point: Complex) -> None:
+    skipped = Follower(variant, job, pixel, d.normalised()).run() if variant.perturbed else constant(0, np.int32)
+    with when(pixel.stage == Stage.DIRECT):
+        iterate_directly(variant, job, pixel, job.seed if variant.julia else point)
+    with when(job.tallies != 0):
+        tallies, place = Table(job.tallies, TALLY), pixel.row * job.width + pixel.column
+        tallies[place] = pixel.n, tallies[place].skipped + skipped.astype(np.int64)
 
 
 def _as_float(count: Lanes) -> Lanes:

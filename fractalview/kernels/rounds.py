@@ -8,6 +8,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 BLOCK = 8  # a patch is numbered in squares of this side, so that a packet's pixels are neighbours
+LEAST_STEPS = 16  # what starting and finishing a pixel cost
 
 # The first fields of an iteration's job.
 FIELDS = {
@@ -18,19 +19,20 @@ FIELDS = {
     "resumes": "i4",  # whether the items are waiting pixels, or places in a patch
     "count": "i4",
     "first": "i4",  # of the items that are still to be launched
-    "budget": "i4",  # in direct steps
+    "budget": "i4",  # in direct steps; a round with none only packs scattered pixels together
+    "first_budget": "i4",
     "most_budget": "i4",
     "most_steps": "i4",  # that the limit lets a pixel take
     "pauses": "i4",  # whether to return after each round
 }
-ROUNDS = np.dtype(list(FIELDS.items()))
+ROUNDS = np.dtype(list(FIELDS.items()), align=True)
 
 
 @register_jitable
 def next_launch(rounds: np.void, steps: int) -> tuple[int, int]:
     """Where a launch must stop if it is to take no more than these steps, and how many it may leave unused."""
     first, count = int(rounds["first"]), int(rounds["count"])
-    block_steps = int(min(rounds["budget"], rounds["most_steps"])) * BLOCK**2
+    block_steps = max(int(min(rounds["budget"], rounds["most_steps"])), LEAST_STEPS) * BLOCK**2
     blocks = min(max(1, steps // block_steps), -((first - count) // BLOCK**2))
     return min(first + blocks * BLOCK**2, count), steps - blocks * block_steps
 
@@ -43,5 +45,5 @@ def end_launch(rounds: np.void, stop: int) -> bool:
         return False
     rounds["count"], rounds["survived"], rounds["first"], rounds["resumes"] = rounds["survived"], 0, 0, 1
     rounds["waiting"], rounds["survivors"] = rounds["survivors"], rounds["waiting"]
-    rounds["budget"] = min(2 * rounds["budget"], rounds["most_budget"])
+    rounds["budget"] = min(max(2 * rounds["budget"], rounds["first_budget"]), rounds["most_budget"])
     return rounds["count"] > 0 and not rounds["pauses"]
