@@ -42,9 +42,13 @@ split = _function("get_d_2exp", 2, types.float64)
 
 
 class _Float(ctypes.Structure):
-    """An mpf_t. The sign of its size is the number's."""
+    """An mpf_t, as "Float Internals" in GMP's manual lays it out. The sign of its size is the number's."""
 
     _fields_ = (("room", ctypes.c_int), ("size", ctypes.c_int), ("exponent", ctypes.c_long), ("limbs", ctypes.c_void_p))
+
+    @property
+    def digits(self) -> bytes:
+        return ctypes.string_at(self.limbs, abs(self.size) * LIMB_BYTES)
 
 
 class Registers:
@@ -59,6 +63,11 @@ class Registers:
             _gmp["__gmpf_init2"](pointer, ctypes.c_ulong(bits))
         weakref.finalize(self, _free, memory, self._pointers, bits)
 
+    def __getitem__(self, index: int) -> gmpy2.mpfr:
+        number = self._floats()[index]
+        whole, shift = int.from_bytes(number.digits, "little"), 8 * LIMB_BYTES * (number.exponent - abs(number.size))
+        return gmpy2.mpfr(whole if number.size > 0 else -whole) * gmpy2.exp2(shift)
+
     def __setitem__(self, index: int, number: Decimal) -> None:
         decimals = min(self.bits * 31 // 100 + 20, max(0, -int(number.as_tuple().exponent)))
         exact = digits(decimals + 10)
@@ -67,10 +76,7 @@ class Registers:
         _gmp["__gmpf_set_str"](self._pointers[index], f"{whole:f}e-{decimals}".encode(), 10)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        numbers = [
-            (number.room, number.size, number.exponent, ctypes.string_at(number.limbs, abs(number.size) * LIMB_BYTES))
-            for number in self._floats()
-        ]
+        numbers = [(number.room, number.size, number.exponent, number.digits) for number in self._floats()]
         return Registers, (len(numbers), self.bits), numbers
 
     def __setstate__(self, numbers: list[tuple[int, int, int, bytes]]) -> None:

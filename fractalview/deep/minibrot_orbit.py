@@ -1,7 +1,6 @@
 """The critical orbit of z^power + c and its derivative by c, both in big numbers, for finding minibrots."""
 
 import cmath
-import ctypes
 import math
 from decimal import Decimal
 
@@ -10,8 +9,9 @@ import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-from fractalview.deep import gmp
+from fractalview.deep import gmp, pairs
 from fractalview.deep.orbit import ATTRACTED
+from fractalview.deep.pairs import IMAGINARY
 from fractalview.progress import Progress, Work
 
 ESCAPED = 2.0  # log2 |z|
@@ -31,7 +31,6 @@ STATE = np.dtype(
 )
 # Each complex number takes two registers. Those from D on are only as long as the derivative needs.
 C, Z, POWERED, SCRATCH, D, SLOPE, SHORT_SCRATCH, ONE, REGISTERS = range(0, 18, 2)
-IMAGINARY = gmp.FLOAT_BYTES  # from a real part to its imaginary part
 
 
 class MinibrotOrbit:
@@ -75,18 +74,7 @@ class MinibrotOrbit:
         _advance(self._registers.address, self._states, self._power, self._derivative_bits, int(stop), float(radius))
 
     def _read(self, register: int) -> gmpy2.mpc:
-        address = self._registers.address + register * gmp.FLOAT_BYTES
-        return gmpy2.mpc(*(_Float.from_address(address + part).value() for part in (0, IMAGINARY)))
-
-
-class _Float(ctypes.Structure):
-    """An mpf_t, as "Float Internals" in GMP's manual lays it out."""
-
-    _fields_ = (("room", ctypes.c_int), ("size", ctypes.c_int), ("exponent", ctypes.c_long), ("limbs", ctypes.c_void_p))
-
-    def value(self) -> gmpy2.mpfr:
-        whole = int.from_bytes(ctypes.string_at(self.limbs, 8 * abs(self.size)), "little")
-        return gmpy2.mpfr(whole if self.size > 0 else -whole) * gmpy2.exp2(64 * (self.exponent - abs(self.size)))
+        return gmpy2.mpc(self._registers[register], self._registers[register + 1])
 
 
 @register_jitable
@@ -112,42 +100,16 @@ def _advance(registers: int, states: np.ndarray, power: int, derivative_bits: in
         state["growth"] += math.log2(power) + (power - 1) * state["size"]
         state["turn"] = (state["turn"] + (power - 1) * angle) % math.tau
 
-        _multiply(slope, d, z, short_scratch)
-        _square(powered, z, scratch)
+        pairs.multiply(slope, d, z, short_scratch)
+        pairs.square(powered, z, scratch)
         for _ in range(power - 2):
-            _multiply(slope, slope, z, short_scratch)
-            _multiply(powered, powered, z, scratch)
-        _add(z, powered, c)
-        _add(d, slope, one)
+            pairs.multiply(slope, slope, z, short_scratch)
+            pairs.multiply(powered, powered, z, scratch)
+        pairs.add(z, powered, c)
+        pairs.add(d, slope, one)
         for _ in range(power - 1):
-            _add(d, d, slope)
+            pairs.add(d, d, slope)
         state["n"] += 1
-
-
-@register_jitable
-def _add(result: int, a: int, b: int) -> None:
-    gmp.add(result, a, b)
-    gmp.add(result + IMAGINARY, a + IMAGINARY, b + IMAGINARY)
-
-
-@register_jitable
-def _square(result: int, a: int, scratch: int) -> None:
-    gmp.add(scratch, a, a + IMAGINARY)
-    gmp.subtract(scratch + IMAGINARY, a, a + IMAGINARY)
-    gmp.multiply(result, scratch, scratch + IMAGINARY)
-    gmp.multiply(scratch, a, a + IMAGINARY)
-    gmp.add(result + IMAGINARY, scratch, scratch)
-
-
-@register_jitable
-def _multiply(result: int, a: int, b: int, scratch: int) -> None:
-    """`result` may be `a`."""
-    gmp.multiply(scratch, a + IMAGINARY, b + IMAGINARY)
-    gmp.multiply(scratch + IMAGINARY, a, b + IMAGINARY)
-    gmp.multiply(result, a, b)
-    gmp.subtract(result, result, scratch)
-    gmp.multiply(result + IMAGINARY, a + IMAGINARY, b)
-    gmp.add(result + IMAGINARY, result + IMAGINARY, scratch + IMAGINARY)
 
 
 @register_jitable

@@ -8,7 +8,7 @@ import psutil
 from numba import njit
 from numba.extending import register_jitable
 
-from fractalview.deep import gmp
+from fractalview.deep import gmp, pairs
 from fractalview.deep.squaring import squaring_desks, three_squares
 from fractalview.errors import TooLargeError
 from fractalview.kernels.exponents import ZERO_EXPONENT
@@ -168,7 +168,7 @@ def advance(
     power, has_gain, fold_x, fold_y, fold_u, fold_v = rule
     reach, floor, grain, most_bits = limits
     size = gmp.FLOAT_BYTES
-    x, y, a, b = registers + X * size, registers + Y * size, registers + A * size, registers + B * size
+    x, y, a = registers + X * size, registers + Y * size, registers + A * size
     u, v, q, r, s, t = [registers + index * size for index in (U, V, Q, R, S, T)]
     state, log_power = states[0], math.log2(power)
     while True:
@@ -199,35 +199,26 @@ def advance(
         _fold(x, fold_x)
         _fold(y, fold_y)
         bit = 1 << int(log_power)
-        base_re, base_im = x, y
+        base = x
         while bit > 1:
             bit >>= 1
-            gmp.add(s, base_re, base_im)
             if bits < SQUARING_BITS:
-                gmp.subtract(t, base_re, base_im)
-                gmp.multiply(v, base_re, base_im)
-                gmp.add(v, v, v)
-                gmp.multiply(u, s, t)
+                pairs.square(u, base, s)
             else:
-                three_squares(desks, (t, r, q), (base_re, base_im, s))
+                gmp.add(s, base, base + pairs.IMAGINARY)
+                three_squares(desks, (t, r, q), (base, base + pairs.IMAGINARY, s))
                 gmp.subtract(u, t, r)
                 gmp.add(s, t, r)
                 gmp.subtract(v, q, s)
-            base_re, base_im = u, v
+            base = u
             if power & bit:
-                gmp.multiply(s, u, x)
-                gmp.multiply(t, v, y)
-                gmp.multiply(r, u, y)
-                gmp.multiply(v, v, x)
-                gmp.subtract(u, s, t)
-                gmp.add(v, v, r)
+                pairs.multiply(u, u, x, s)
         if fold_u | fold_v:
             _record(u, record, 2, state)
             _record(v, record, 3, state)
             _fold(u, fold_u)
             _fold(v, fold_v)
-        gmp.add(x, u, a)
-        gmp.add(y, v, b)
+        pairs.add(x, u, a)
         state["last"] += 1
 
 
