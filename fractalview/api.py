@@ -4,6 +4,7 @@ Each call is whole in itself: its pixels owe nothing to earlier ones. Calls from
 """
 
 import functools
+import operator
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -53,12 +54,12 @@ def render(
     """Height x width x 3: red, green and blue in sRGB, as uint8 or uint16."""
     if bits not in (8, 16):
         raise FractalviewError(f"bits must be 8 or 16, not {bits}")
-    return _done(lambda renderer: _whole(renderer, scene, Size(*size), samples, bits, backend))
+    return _done(lambda renderer: _whole(renderer, scene, _size(size), samples, bits, backend))
 
 
 def counts(scene: Scene, size: tuple[int, int], *, backend: str = "auto") -> np.ndarray:
     """Height x width smooth counts, as float64; +inf where a pixel does not escape."""
-    return _done(lambda renderer: _whole(renderer, scene, Size(*size), 1, RAW, backend))
+    return _done(lambda renderer: _whole(renderer, scene, _size(size), 1, RAW, backend))
 
 
 def export(
@@ -78,7 +79,7 @@ def export(
     """
 
     def task(renderer: Renderer) -> Work[Exported]:
-        image = functools.partial(export_image, renderer, scene, Size(*size), path, samples=samples, bits=bits, dpi=dpi)
+        image = functools.partial(export_image, renderer, scene, _size(size), path, samples=samples, bits=bits, dpi=dpi)
         return spread(image, renderer, backend, cluster)
 
     return _done(task).scene
@@ -102,10 +103,18 @@ def video(
     flight = Flight(start or scene.formula.home, scene, seconds, fps, easing, turns)
 
     def task(renderer: Renderer) -> Work[Filmed]:
-        film = functools.partial(export_video, renderer, flight, Size(*size), path, samples=samples)
+        film = functools.partial(export_video, renderer, flight, _size(size), path, samples=samples)
         return spread(film, renderer, backend, cluster)
 
     _done(task)
+
+
+def _size(size: tuple[int, int]) -> Size:
+    """In Python's own integers: numpy's overflow, and would be spelt out in an .npz's header."""
+    try:
+        return Size(*map(operator.index, size))
+    except TypeError:
+        raise FractalviewError(f"size must be two whole numbers, (width, height), not {size!r}") from None
 
 
 def _done(task: Callable[[Renderer], Work[Result]]) -> Result:

@@ -12,6 +12,7 @@ from fractalview.engine.projector import Projector
 from fractalview.engine.stopwatch import timed
 from fractalview.export.crew import LocalCrew
 from fractalview.export.film import Film
+from fractalview.export.kinds import check_video_size
 from fractalview.export.storyboard import Shot, storyboard
 from fractalview.progress import Progress, Work, finish
 from fractalview.scene import Scene, Size
@@ -48,6 +49,7 @@ def flight_to(scene: Scene, doublings: int | None, seconds: float) -> Flight:
 
 
 def compare(processors: Processors, flight: Flight, size: Size, backend: str) -> Comparison:
+    check_video_size(size, encoded=True)
     renderer, direct, seconds = Renderer(processors), Renderer(processors), dict[str, float]()
     compared = {round((share + 0.5) / COMPARED_FRAMES * flight.frames) for share in range(COMPARED_FRAMES)}
     times, decibels = [], []

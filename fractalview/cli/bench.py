@@ -8,7 +8,7 @@ import click
 
 from fractalview.cli.rendering_options import parse_size
 from fractalview.cli.scene_options import tell
-from fractalview.formats.document import Document
+from fractalview.formats.document import load
 from fractalview.scene import Scene, Size
 
 
@@ -80,8 +80,7 @@ def _named_scene(name: str) -> tuple[str, Scene]:
     from fractalview.gallery import read_gallery
 
     if Path(name).suffix:
-        document = Document.open(name)
-        scene, warning = document.scene(document.entry())
+        scene, warning = load(name)
         tell(warning)
         return Path(name).stem, scene
     gallery = read_gallery()

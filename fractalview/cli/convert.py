@@ -1,13 +1,13 @@
 """`fractalview convert`."""
 
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import click
 
+from fractalview.cli.rendering_options import renderer_for
 from fractalview.cli.scene_options import tell
-from fractalview.formats.document import Document, save
+from fractalview.formats.document import load, save
 from fractalview.formats.kinds import written_suffix
 from fractalview.progress import finish
 from fractalview.scene import Scene, Size
@@ -20,8 +20,7 @@ from fractalview.scene import Scene, Size
 def convert(file: Path, out: Path, entry: str | None) -> None:
     """Write the location in FILE to OUT: a .fractal, a .kfr or an .f3.toml."""
     foreign = written_suffix(out) != ".fractal"
-    document = Document.open(file)
-    scene, warning = document.scene(document.entry(entry))
+    scene, warning = load(file, entry)
     if foreign and scene.iterations is None and not scene.formula.julia:
         scene = replace(scene, iterations=_automatic_limit(scene))
     tell(warning, save(out, scene))
@@ -29,7 +28,5 @@ def convert(file: Path, out: Path, entry: str | None) -> None:
 
 def _automatic_limit(scene: Scene) -> int:
     """Other programs need the number."""
-    from fractalview.engine import Processors, Renderer
-
-    with closing(Processors()) as processors:
-        return finish(Renderer(processors).survey(scene, Size(1920, 1080), "cpu")).limit
+    with renderer_for(threads=None) as renderer:
+        return finish(renderer.survey(scene, Size(1920, 1080), "cpu")).limit

@@ -8,8 +8,8 @@ import click
 
 from fractalview.cli.progress_bar import with_progress_bar
 from fractalview.cli.rendering_options import renderer_for, rendering_options, warn_of_a_low_limit
-from fractalview.cli.scene_options import takes_scene
-from fractalview.formats import read_scene
+from fractalview.cli.scene_options import takes_scene, tell
+from fractalview.formats.document import load
 from fractalview.scene import Scene, Size
 from fractalview.scene.flight import EASINGS, Flight
 
@@ -44,7 +44,9 @@ def video(
     from fractalview.export.cluster import spread
     from fractalview.export.video import export_video
 
-    flight = Flight(read_scene(start).view if start else scene.formula.home, scene, seconds, fps, easing, turns)
+    first, warning = load(start) if start else (Scene(scene.formula.home), "")
+    tell(warning)
+    flight = Flight(first.view, scene, seconds, fps, easing, turns)
     with renderer_for(threads) as renderer:
         export = partial(export_video, renderer, flight, size, output, samples=samples)
         done = with_progress_bar(spread(export, renderer, backend, cluster))

@@ -4,6 +4,7 @@ import importlib.util
 from dataclasses import dataclass
 from pathlib import Path
 
+from fractalview.atomic import naming_failures
 from fractalview.errors import FractalviewError
 from fractalview.scene import RAW, Scene, Size
 
@@ -71,19 +72,24 @@ def check_video(path: Path, size: Size, frames: int) -> None:
     suffix = path.suffix.lower()
     if suffix not in VIDEO_SUFFIXES:
         raise FractalviewError(f"{path}: the name must end in .mp4, or in .png for numbered frames")
+    check_video_size(size, encoded=suffix == ".mp4")
+    with naming_failures(path):
+        if path.is_dir():
+            raise FractalviewError(f"{path} cannot be written: it is a folder")
+        if suffix == ".png" and (stray := frame_path(path, frames)).exists():
+            raise FractalviewError(
+                f"{stray} is from a longer video, and would seem to be part of this one. Choose another name."
+            )
+    if suffix == ".mp4" and not importlib.util.find_spec("av"):
+        raise FractalviewError(NO_ENCODER)
+
+
+def check_video_size(size: Size, encoded: bool) -> None:
     if min(size) < 2 or max(size) > LARGEST_VIDEO.width or size.pixels > LARGEST_VIDEO.pixels:
         largest = f"{LARGEST_VIDEO.width}x{LARGEST_VIDEO.height}"
         raise FractalviewError(f"A video is from 2x2 to {largest} pixels, not {size.width}x{size.height}.")
-    if path.is_dir():
-        raise FractalviewError(f"{path} cannot be written: it is a folder")
-    if suffix == ".png" and (stray := frame_path(path, frames)).exists():
-        raise FractalviewError(
-            f"{stray} is from a longer video, and would seem to be part of this one. Choose another name."
-        )
-    if suffix == ".mp4" and (size.width % 2 or size.height % 2):
+    if encoded and (size.width % 2 or size.height % 2):
         raise FractalviewError(f"MP4 needs an even width and height, not {size.width}x{size.height}.")
-    if suffix == ".mp4" and not importlib.util.find_spec("av"):
-        raise FractalviewError(NO_ENCODER)
 
 
 def frame_path(path: Path, frame: int) -> Path:

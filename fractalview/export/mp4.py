@@ -46,7 +46,7 @@ class Mp4Reel:
         with replacing(self._path) as file, _container(file, movflags="+faststart") as container:
             container.metadata["comment"] = fractal.dumps(self._flight.goal)
             for path, frames in segments.items():
-                with av.open(path) as segment:
+                with av.open(_address(path)) as segment:
                     if not frames.start:
                         stream = container.add_stream_from_template(segment.streams.video[0])
                     for packet in segment.demux():
@@ -57,11 +57,16 @@ class Mp4Reel:
                 yield
 
 
+def _address(path: Path | str) -> str:
+    """FFmpeg would take a folder such as `take:2` for a protocol."""
+    return f"file:{path}"
+
+
 @contextmanager
 def _container(file: BinaryIO, **options: str) -> Iterator[Any]:
     """By name, since moving the index to the front opens the file again."""
     try:
-        with av.open(f"file:{file.name}", "w", "mp4", container_options=options) as container:
+        with av.open(_address(file.name), "w", "mp4", container_options=options) as container:
             yield container
     except av.FFmpegError as failure:
         raise OSError(failure.errno, failure.strerror) from failure

@@ -10,7 +10,7 @@ from isal import isal_zlib as zlib
 from fractalview.export.kinds import Header
 from fractalview.export.rgb import copy_rgb
 from fractalview.formats import fractal
-from fractalview.formats.png import KEY
+from fractalview.formats.png import KEY, SIGNATURE
 
 NO_FILTER, UP_FILTER, RGB = 0, 2, 2
 ADLER_MODULUS = 65521
@@ -38,7 +38,7 @@ def encode(header: Header, strip: np.ndarray) -> Piece:
 
 
 def write(file: BinaryIO, header: Header, pieces: Iterable[Piece]) -> None:
-    file.write(b"\x89PNG\r\n\x1a\n" + _chunk(b"IHDR", struct.pack(">IIBB3x", *header.size, header.bits, RGB)))
+    file.write(SIGNATURE + _chunk(b"IHDR", struct.pack(">IIBB3x", *header.size, header.bits, RGB)))
     file.write(_chunk(b"sRGB", b"\0"))
     if header.dpi:
         file.write(_chunk(b"pHYs", struct.pack(">IIB", *[round(header.dpi * INCHES_A_METRE)] * 2, 1)))

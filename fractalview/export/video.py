@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import dropwhile
 from pathlib import Path
@@ -13,6 +13,7 @@ from fractalview import __version__
 from fractalview.atomic import naming_failures, replacing
 from fractalview.backends.interface import Backend
 from fractalview.engine import Renderer
+from fractalview.engine.plan import Planner
 from fractalview.engine.stopwatch import STAGES, timed
 from fractalview.export.conveyor import Conveyor
 from fractalview.export.crew import Crew, LocalCrew
@@ -21,7 +22,8 @@ from fractalview.export.frames import FrameReel
 from fractalview.export.kinds import check_video
 from fractalview.export.storyboard import Shot, storyboard
 from fractalview.progress import Progress, Result, Work, part_of
-from fractalview.scene import Size
+from fractalview.scene import MOST_SAMPLES, Layers, Size
+from fractalview.scene.decimals import require_within
 from fractalview.scene.flight import Flight
 
 SEGMENT_SECONDS = 3  # of video, at least
@@ -49,6 +51,7 @@ def export_video(
     """To an .mp4, or to numbered .png files. The same call after an interruption goes on from there."""
     path, seconds = Path(path), dict.fromkeys((*STAGES, "resample", "write"), 0.0)
     check_video(path, size, flight.frames)
+    require_within(samples, "samples", "1", str(MOST_SAMPLES))
     digest = hashlib.sha256(repr((__version__, flight, size, samples, path.name)).encode()).hexdigest()
     drafts = path.with_name(f"fractalview-{digest[:16]}.part")
     reel, threads = _reel_for(path)(path, flight, size, drafts), min(MOST_THREADS, renderer.processors.cpu.workers)
@@ -62,8 +65,13 @@ def export_video(
             """After a GPU's fault this runs again on the CPU, and so resumes."""
             left = dict(dropwhile(lambda item: item[0].exists(), segments.items()))
             coming = [shot for run in left.values() for shot in run]
-            meter = _Meter(shots, coming)
-            with closing(Film(crew or LocalCrew(renderer, backend), chosen, flight, size, coming, samples)) as film:
+            meter, past = _Meter(shots, coming), shots[: -len(coming)] if coming else []
+            yield from _retrace(renderer.studio.planner, past[:-1], chosen)
+            lead_in = past[-1:]  # on the way out, its keyframe is inlaid in the next
+            film = Film(crew or LocalCrew(renderer, backend), chosen, flight, size, lead_in + coming, samples)
+            with closing(film):
+                if lead_in:
+                    yield from meter.counted(film.next_shot(), 0)
                 for segment, run in left.items():
                     yield from _record(film, reel, segment, run, meter, threads)
             return chosen.kind
@@ -89,12 +97,23 @@ def _reel_for(path: Path) -> Any:
 @contextmanager
 def _scratch(folder: Path) -> Iterator[None]:
     folder.mkdir(exist_ok=True)
+    resumable = False
     try:
         yield
+    except BaseException:
+        resumable = any(folder.glob("0-*"))  # the first segment
+        raise
     finally:
-        with suppress(OSError):
-            folder.rmdir()  # unless there is something to resume from
-    shutil.rmtree(folder, ignore_errors=True)
+        if not resumable:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _retrace(planner: Planner, shots: list[Shot], backend: Backend) -> Work[None]:
+    """A keyframe's skip table, and so its rounding, depends on those planned before it."""
+    for shot in shots:
+        scene = shot.scene
+        assert scene.iterations
+        yield from planner.outline(scene.formula, scene.view, shot.size, scene.iterations, backend.preferred, Layers())
 
 
 def _segments(shots: list[Shot], flight: Flight) -> list[list[Shot]]:

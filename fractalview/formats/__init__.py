@@ -3,7 +3,7 @@
 import warnings
 from pathlib import Path
 
-from fractalview.formats.document import Document, save
+from fractalview.formats.document import Document, load, save
 from fractalview.scene import Palette, Scene
 
 
@@ -13,8 +13,7 @@ class DroppedWarning(UserWarning):
 
 def read_scene(path: Path | str, entry: str | None = None) -> Scene:
     """The scene in a location file or a saved picture. `entry` chooses among those of a Fractint .par."""
-    document = Document.open(path)
-    scene, warning = document.scene(document.entry(entry))
+    scene, warning = load(path, entry)
     _warn(warning)
     return scene
 

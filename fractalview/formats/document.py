@@ -65,6 +65,11 @@ class Document:
         return ", ".join(part for part in (str(self.path or ""), name and f"entry {name}") if part)
 
 
+def load(path: Path | str, entry: str | None = None) -> tuple[Scene, str]:
+    document = Document.open(path)
+    return document.scene(document.entry(entry))
+
+
 def save(path: Path | str, scene: Scene) -> str:
     dumps = kinds.WRITERS[kinds.written_suffix(Path(path))]
     dropped: Dropped = []

@@ -68,3 +68,7 @@ def test_the_video_part_compares_keyframes_with_direct_renders():
     assert (video["frames"], video["keyframes"]) == (60, 3)
     assert 15 < video["least_decibels"] <= video["median_decibels"] < 60
     assert min(video["total"], video["one_by_one"]) > 0
+
+
+def test_the_video_refuses_a_size_that_no_encoder_takes():
+    assert "even width and height, not 33x19" in bench("--part=video", "--size=33x19").stderr

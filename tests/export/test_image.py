@@ -202,3 +202,15 @@ def test_an_estimate_grows_with_the_picture(renderer):
 def test_the_api_imports_no_qt():
     check = "import sys, fractalview.api; assert not any(name.startswith('PySide') for name in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_a_size_in_numpy_integers_gives_an_archive_that_opens(tmp_path):
+    api.export(Scene(), tmp_path / "a.npz", np.array([12, 8]))
+    with np.load(tmp_path / "a.npz") as archive:
+        assert archive["smooth"].shape == (8, 12)
+
+
+@pytest.mark.parametrize("size", [(12.5, 8), (12, 8, 3), "12x8", 12])
+def test_a_size_that_is_not_two_whole_numbers_is_refused(size):
+    with pytest.raises(api.FractalviewError, match="two whole numbers"):
+        api.render(Scene(), size)

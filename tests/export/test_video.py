@@ -5,19 +5,23 @@ import time
 from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 from places import scene_at
 
 from fractalview import api
+from fractalview.cli import main
 from fractalview.engine import reference
 from fractalview.errors import FractalviewError
 from fractalview.export import video
 from fractalview.export.storyboard import storyboard
 from fractalview.export.video import export_video
 from fractalview.formats import read_scene
+from fractalview.gallery import read_gallery
 from fractalview.progress import finish
 from fractalview.scene import Colouring, Scene, Size, Skew
 from fractalview.scene.flight import EASINGS, Flight
@@ -151,6 +155,62 @@ def test_a_cancelled_video_resumes_and_takes_nothing_from_another(renderer, tmp_
     assert len(list(broken.iterdir())) == len(list(whole.iterdir())) + 1  # the other's drafts
 
 
+def interrupt(renderer, folder, flight, fraction):
+    with closing(export_video(renderer, flight, SIZE, folder / "a.png", "cpu")) as work:
+        next(step for step in work if step.stage == "resample" and step.fraction > fraction)
+
+
+def changes_from_resuming(renderer, tmp_path, flight):
+    """Frames x height x width."""
+    whole, broken = tmp_path / "whole", tmp_path / "broken"
+    whole.mkdir(), broken.mkdir()
+    interrupt(renderer, broken, flight, 0.55)
+    assert list(broken.iterdir())
+    first, second = (np.array([*map(pixels, filmed(renderer, folder, flight))]) for folder in (whole, broken))
+    return (first != second).any(axis=-1)
+
+
+@pytest.mark.usefixtures("short_segments")
+def test_a_resumed_video_keeps_the_skip_tables_of_an_unbroken_one(renderer, tmp_path):
+    goal = read_gallery()["kf-1e14"].scene
+    flight = replace(FLIGHT, start=replace(goal.view, zoom=goal.view.zoom / 500), goal=goal)
+    assert not changes_from_resuming(renderer, tmp_path, flight).any()
+
+
+@pytest.mark.usefixtures("short_segments")
+def test_a_video_resumed_on_the_way_out_keeps_its_last_inlay(renderer, tmp_path):
+    flight = replace(FLIGHT, start=GOAL.view, goal=replace(GOAL, view=GOAL.view.zoomed(1 / 64)))
+    changes = changes_from_resuming(renderer, tmp_path, flight)
+    changes[:, 20:70, 36:124] = False  # the inlay's own inlay fills half of each side
+    assert not changes.any()
+
+
+def test_a_cancel_with_nothing_to_resume_from_leaves_nothing(renderer, tmp_path):
+    interrupt(renderer, tmp_path, FLIGHT, 0.9)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_with_a_colon_is_no_protocol(renderer, tmp_path, monkeypatch, av):
+    monkeypatch.chdir(tmp_path)
+    Path("take:2").mkdir()
+    finish(export_video(renderer, replace(FLIGHT, seconds=0.125), SIZE, "take:2/a.mp4", "cpu"))
+    with av.open(tmp_path / "take:2/a.mp4") as container:
+        assert sum(1 for _ in container.decode()) == 3
+
+
+def test_too_many_samples_are_refused_before_any_work(renderer, tmp_path):
+    with pytest.raises(FractalviewError, match="from 1 to 256"):
+        next(export_video(renderer, FLIGHT, SIZE, tmp_path / "a.png", samples=500))
+
+
+def test_what_the_start_file_loses_is_one_plain_warning(tmp_path):
+    start = tmp_path / "start.kfr"
+    start.write_text("Re: 0\nIm: 1\nZoom: 2\nColors: 0,0,0,9,9,9,\nTextureEnabled: 1\n")
+    options = [f"--start={start}", "--size=16x16", "--seconds=0.1", "--backend=cpu", f"--output={tmp_path}/a.png"]
+    assert f"Warning: Left out of {start}: the texture.\n" in CliRunner().invoke(main, ["video", *options]).stderr
+    assert read_scene(tmp_path / "a-0000000.png").view.zoom == 2
+
+
 def test_a_killed_video_resumes(tmp_path, av):
     options = ["--re=0", "--im=1", "--zoom=1e5", "--seconds=30", "--size=160x90", "--backend=cpu", "--json"]
     command = [sys.executable, "-m", "fractalview", "video", *options, "-o", tmp_path / "a.mp4"]
@@ -177,6 +237,7 @@ def test_without_pyav_the_message_says_what_to_install(renderer, tmp_path, monke
         ("a.mp4", Size(161, 90), "even"),
         ("a.png", Size(9000, 90), "8192x4320"),
         ("missing/a.png", SIZE, "cannot be written"),
+        ("x" * 250 + ".png", SIZE, "too long"),
         ("long.png", SIZE, "longer video"),
     ],
 )

@@ -153,3 +153,9 @@ def test_twins_from_two_programs_are_mirror_images(corpus, renderer, name):
         for path in (f"kfr/{name}.kfr", f"f3toml/{name}.f3.toml")
     )
     assert np.isclose(down[::-1], up, rtol=0, atol=0.004).mean() > 0.999
+
+
+def test_angles_from_numpy_can_be_written_to_a_kfr():
+    view = View(rotate=np.float64(3.5), skew=Skew(2, np.float64(30)))
+    document = Document.parse(kalles.dumps(Scene(view, iterations=100), []))
+    assert document.scene(document.entry())[0].view == view

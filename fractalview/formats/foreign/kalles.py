@@ -144,7 +144,7 @@ def dumps(scene: Scene, dropped: Dropped) -> str:
     view = scene.view
     if scene.formula.julia:
         raise SceneError("Kalles Fraktaler has no Julia sets")
-    angle = Decimal(repr(view.rotate if view.flip else 0.0 - view.rotate))
+    angle = Decimal(str(view.rotate if view.flip else 0.0 - view.rotate))
     doublings = doublings_of(view.skew)
     fields = {
         "Re": view.re,
@@ -153,7 +153,7 @@ def dumps(scene: Scene, dropped: Dropped) -> str:
         "Iterations": stated_limit(scene, dropped),
         **_formula_fields(scene.formula),
         "RotateAngle": angle,
-        "StretchAngle": EXACT.subtract(angle, Decimal(repr(view.skew.degrees))) if doublings else 0,
+        "StretchAngle": EXACT.subtract(angle, Decimal(str(view.skew.degrees))) if doublings else 0,
         "StretchAmount": doublings,
         "ImagPointsUp": int(not view.flip),
         **kalles_colours.fields_of(scene, dropped),
