@@ -5,6 +5,7 @@ Each call is whole in itself: its pixels owe nothing to earlier ones. Calls from
 
 import functools
 import operator
+import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -46,6 +47,8 @@ __all__ = [
 
 _turn = threading.Lock()
 _processors = functools.cache(Processors)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_processors.cache_clear)  # their threads stay behind in the parent
 
 
 def render(

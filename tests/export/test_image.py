@@ -214,3 +214,18 @@ def test_a_size_in_numpy_integers_gives_an_archive_that_opens(tmp_path):
 def test_a_size_that_is_not_two_whole_numbers_is_refused(size):
     with pytest.raises(api.FractalviewError, match="two whole numbers"):
         api.render(Scene(), size)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+def test_a_forked_process_renders_after_its_parent_has():
+    script = """
+import multiprocessing
+from fractalview import api
+draw = lambda: api.render(api.Scene(), (320, 200), backend="cpu")
+draw()
+child = multiprocessing.get_context("fork").Process(target=draw, daemon=True)
+child.start()
+child.join(120)
+assert child.exitcode == 0
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
