@@ -22,7 +22,19 @@ from fractalview.export.rgb import copy_rgb
 from fractalview.export.video import Filmed, export_video
 from fractalview.formats import DroppedWarning, read_palette, read_scene, write_scene
 from fractalview.progress import Result, Work, finish
-from fractalview.scene import PALETTES, RAW, Colouring, CountRange, Formula, Palette, Scene, Size, Skew, View
+from fractalview.scene import (
+    PALETTES,
+    RAW,
+    USUAL_SAMPLES,
+    Colouring,
+    CountRange,
+    Formula,
+    Palette,
+    Scene,
+    Size,
+    Skew,
+    View,
+)
 from fractalview.scene.flight import Flight
 
 __all__ = [
@@ -52,7 +64,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def render(
-    scene: Scene, size: tuple[int, int], *, samples: int = 4, bits: int = 8, backend: str = "auto"
+    scene: Scene, size: tuple[int, int], *, samples: int = USUAL_SAMPLES, bits: int = 8, backend: str = "auto"
 ) -> np.ndarray:
     """Height x width x 3: red, green and blue in sRGB, as uint8 or uint16."""
     if bits not in (8, 16):
@@ -70,7 +82,7 @@ def export(
     path: Path | str,
     size: tuple[int, int],
     *,
-    samples: int = 4,
+    samples: int = USUAL_SAMPLES,
     bits: int = 8,
     dpi: float | None = None,
     backend: str = "auto",
@@ -98,7 +110,7 @@ def video(
     fps: float = Flight.fps,
     easing: str = Flight.easing,
     turns: float = Flight.turns,
-    samples: int = 4,
+    samples: int = USUAL_SAMPLES,
     backend: str = "auto",
     cluster: str | None = None,
 ) -> None:

@@ -5,7 +5,7 @@ import os
 import platform
 import time
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any
 
 import numpy as np
@@ -134,8 +134,14 @@ class Cpu:
         def has_more(task: Iterator[None]) -> bool:
             return any(time.perf_counter() > deadline for _ in task)
 
-        others = self._threads.map(has_more, tasks[1:])
-        return [task for task, more in zip(tasks, [has_more(tasks[0]), *others], strict=True) if more]
+        others: list[Future[bool]] = []
+        try:
+            others.extend(self._threads.submit(has_more, task) for task in tasks[1:])
+            going = [has_more(tasks[0]), *(other.result() for other in others)]
+        except BaseException:
+            wait(others)  # their kernels are using memory that an interrupted caller is about to free
+            raise
+        return [task for task, more in zip(tasks, going, strict=True) if more]
 
     def close(self) -> None:
         self._threads.shutdown()

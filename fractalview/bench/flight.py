@@ -15,12 +15,11 @@ from fractalview.export.film import Film
 from fractalview.export.kinds import check_video_size
 from fractalview.export.storyboard import Shot, storyboard
 from fractalview.progress import Progress, Work, finish
-from fractalview.scene import Scene, Size
+from fractalview.scene import USUAL_SAMPLES, Scene, Size
 from fractalview.scene.decimals import ROUGH
 from fractalview.scene.flight import Flight
 
 FPS = 60
-SAMPLES = 4  # as `render` and `video` take by default
 TRUE_SAMPLES = 16
 COMPARED_FRAMES = 13  # a prime, so that they fall at different distances from their keyframes
 
@@ -59,13 +58,13 @@ def compare(processors: Processors, flight: Flight, size: Size, backend: str) ->
         error = np.mean(np.square(true[..., :3].astype(np.float32) - frame[..., :3]))
         decibels.append(float(10 * np.log10(255**2 / max(error, 1e-6))))
         start = time.perf_counter()
-        finish(direct.render(scene, size, backend, SAMPLES))
+        finish(direct.render(scene, size, backend, USUAL_SAMPLES))
         times.append(time.perf_counter() - start)
 
     def work() -> Work[list[Shot]]:
         shots = (yield from storyboard(renderer, flight, size, backend)).shots
         crew = LocalCrew(renderer, backend)
-        with closing(Film(crew, processors.choose(backend), flight, size, shots, SAMPLES)) as film:
+        with closing(Film(crew, processors.choose(backend), flight, size, shots, USUAL_SAMPLES)) as film:
             for shot in shots:
                 yield from film.next_shot()
                 for number in shot.frames:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from fractalview.cli.scene_options import backend_option
-from fractalview.scene import MOST_SAMPLES, Scene, Size
+from fractalview.scene import MOST_SAMPLES, USUAL_SAMPLES, Scene, Size
 
 if TYPE_CHECKING:
     from fractalview.engine import Renderer
@@ -24,7 +24,9 @@ def parse_size(text: str) -> Size:
 
 _OPTIONS = (
     click.option("--size", type=parse_size, default="1920x1080", metavar="WxH"),
-    click.option("--samples", type=click.IntRange(1, MOST_SAMPLES), default=4, help="The most that a pixel takes."),
+    click.option(
+        "--samples", type=click.IntRange(1, MOST_SAMPLES), default=USUAL_SAMPLES, help="The most that a pixel takes."
+    ),
     backend_option,
     click.option("--threads", type=click.IntRange(1, 1024), help="For the CPU; one for each core by default."),
     click.option("--cluster", metavar="ADDRESS", help="A Dask scheduler whose workers draw, each on its own backend."),

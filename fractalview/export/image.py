@@ -13,7 +13,7 @@ from fractalview.export.conveyor import Conveyor
 from fractalview.export.crew import Crew, LocalCrew, Order, band_rows, next_band
 from fractalview.export.kinds import JPEG, NPZ, PNG, TIFF, Header, Kind, check_export
 from fractalview.progress import Progress, Work, part_of
-from fractalview.scene import RAW, Scene, Size
+from fractalview.scene import RAW, USUAL_SAMPLES, Scene, Size
 
 # Modules with `encode` and `write`. Only the one in use is imported: each brings a library that is slow to load.
 WRITERS = {PNG: "png", TIFF: "tiff", JPEG: "jpeg", NPZ: "npz"}
@@ -33,7 +33,7 @@ def export_image(
     size: Size,
     path: Path | str,
     backend: str = "auto",
-    samples: int = 16,
+    samples: int = USUAL_SAMPLES,
     bits: int = 8,
     dpi: float | None = None,
     crew: Crew | None = None,

@@ -22,7 +22,7 @@ from fractalview.export.frames import FrameReel
 from fractalview.export.kinds import check_video
 from fractalview.export.storyboard import Shot, storyboard
 from fractalview.progress import Progress, Result, Work, part_of
-from fractalview.scene import MOST_SAMPLES, Layers, Size
+from fractalview.scene import MOST_SAMPLES, USUAL_SAMPLES, Layers, Size
 from fractalview.scene.decimals import require_within
 from fractalview.scene.flight import Flight
 
@@ -45,7 +45,7 @@ def export_video(
     size: Size,
     path: Path | str,
     backend: str = "auto",
-    samples: int = 4,
+    samples: int = USUAL_SAMPLES,
     crew: Crew | None = None,
 ) -> Work[Filmed]:
     """To an .mp4, or to numbered .png files. The same call after an interruption goes on from there."""

@@ -1,6 +1,6 @@
 """What a picture is, as frozen values. Nothing here needs numba or Qt."""
 
-from fractalview.scene.colouring import CURVES, MOST_SAMPLES, RAW, Colouring, CountRange, Layers
+from fractalview.scene.colouring import CURVES, MOST_SAMPLES, RAW, USUAL_SAMPLES, Colouring, CountRange, Layers
 from fractalview.scene.formula import FAMILIES, Family, Fold, Formula
 from fractalview.scene.palette import PALETTES, Palette
 from fractalview.scene.scene import MOST_ITERATIONS, Scene
@@ -13,6 +13,7 @@ __all__ = [
     "MOST_SAMPLES",
     "PALETTES",
     "RAW",
+    "USUAL_SAMPLES",
     "Colouring",
     "CountRange",
     "Family",

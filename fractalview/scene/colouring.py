@@ -12,7 +12,7 @@ from fractalview.scene.palette import PALETTES, Palette, parse_colour
 # Of x, a count's place in its range: log2(1 + x), x, and the roots of x. Each is 0 at 0 and 1 at 1.
 CURVES = ("logarithm", "linear", "square-root", "cube-root")
 TURNS_A_UNIT = 0.36  # of the palette, for each unit of the curve, at density 1
-MOST_SAMPLES = 256  # of a pixel
+USUAL_SAMPLES, MOST_SAMPLES = 4, 256  # of a pixel
 RAW = 64  # in place of a number of bits for each colour: the counts themselves
 
 
@@ -70,6 +70,8 @@ class Colouring:
     stripes: float = 0.0  # shades by the directions that an orbit took before it escaped
 
     def __post_init__(self) -> None:
+        if not isinstance(self.palette, Palette):
+            raise SceneError("a colouring's palette must be a Palette, such as PALETTES['ember']")
         require_within(self.density, "density", "0.0009", "1000")
         require_within(self.offset, "offset", "-1000", "1000")
         require_within(self.light, "light", "-1e9", "1e9")

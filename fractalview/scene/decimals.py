@@ -5,6 +5,7 @@ import math
 import reprlib
 from contextlib import suppress
 from decimal import Decimal
+from numbers import Real
 
 from fractalview.errors import SceneError
 
@@ -41,8 +42,10 @@ def parse_whole(text: str, name: str) -> int:
     return int(number)
 
 
-def require_within(number: Decimal | float, name: str, lowest: str, highest: str) -> None:
-    exact = Decimal(number)
+def require_within(number: object, name: str, lowest: str, highest: str) -> None:
+    if not isinstance(number, Decimal | Real):
+        raise SceneError(f"{name} must be a number, not {reprlib.repr(number)}")
+    exact = Decimal(number if isinstance(number, Decimal | int) else float(number))
     if not (exact.is_finite() and Decimal(lowest) <= exact <= Decimal(highest)):
         raise SceneError(f"{name} must be from {lowest} to {highest}, not {exact:.6g}")
     if len(exact.as_tuple().digits) > MOST_DIGITS + 100:

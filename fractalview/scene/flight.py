@@ -1,7 +1,6 @@
 """What a zoom video shows: a view for each of its frames."""
 
 import functools
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -54,13 +53,11 @@ class Flight:
         share = EASINGS[self.easing](frame / (self.frames - 1))
         out, in_ = self._legs
         along = share * (out.length + in_.length)
-        if along < out.length:
-            view, depth = out.view(along), 1 - along / out.length
-        else:
-            view = in_.view(out.length + in_.length - along)
-            depth = (along - out.length) / in_.length if in_.length else 1.0
-        # Skew builds up on the way down to a place, so it is given back on the way up.
-        skew = Skew(math.pow(view.skew.stretch, min(depth, 1.0)), view.skew.degrees)
+        leg, above_end = (out, along) if along < out.length else (in_, out.length + in_.length - along)
+        view = leg.view(above_end)
+        # Skew builds up on the way down to a place, so a view from above both places has none.
+        top_skew = leg.top.skew if leg.top in (start, goal) else Skew()
+        skew = leg.end.skew.towards(top_skew, above_end / leg.length) if leg.length else view.skew
         rotate = turned_between(start, goal, share) - 360 * self.turns * (1 - share)
         return replace(view, rotate=rotate, flip=goal.flip, skew=skew)
 

@@ -74,7 +74,10 @@ class Formula:
             allowed = f"from {powers[0]} to {powers[-1]}" if len(powers) > 1 else powers[0]
             raise SceneError(f"the power of {self.name} must be {allowed}, not {self.power}")
         if self.julia is not None:
-            object.__setattr__(self, "julia", tuple(exact(part, "the Julia seed") for part in self.julia))
+            parts = (self.julia.real, self.julia.imag) if isinstance(self.julia, complex) else self.julia
+            if not isinstance(parts, tuple | list) or len(parts) != 2:
+                raise SceneError("a Julia seed is a complex number, or a pair of numbers")
+            object.__setattr__(self, "julia", tuple(exact(part, "the Julia seed") for part in parts))
         for part in self.julia or ():
             require_within(part, "each part of the Julia seed", "-16", "16")
 

@@ -26,6 +26,7 @@ class Palette:
     stops: tuple[tuple[float, str], ...]
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "stops", tuple((float(place), colour) for place, colour in self.stops))
         if not self.stops:
             raise SceneError("a palette needs at least one stop")
         for position, colour in self.stops:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from fractalview.scene.colouring import Colouring
-from fractalview.scene.decimals import require_within
+from fractalview.scene.decimals import parse_whole, require_within
 from fractalview.scene.formula import Formula
 from fractalview.scene.view import View
 
@@ -20,3 +20,4 @@ class Scene:
     def __post_init__(self) -> None:
         if self.iterations is not None:
             require_within(self.iterations, "iterations", "1", f"{MOST_ITERATIONS:.0e}")
+            object.__setattr__(self, "iterations", parse_whole(str(self.iterations), "iterations"))

@@ -35,6 +35,13 @@ class Skew:
         require_within(self.stretch, "the skew's stretch", "1", MOST_STRETCH)
         require_within(self.degrees, "the skew's direction", "-1e9", "1e9")
 
+    def towards(self, other: "Skew", share: float) -> "Skew":
+        if self == other:
+            return self
+        here, there = (cmath.rect(math.log(skew.stretch), 2 * math.radians(skew.degrees)) for skew in (self, other))
+        size, angle = cmath.polar(here + (there - here) * share)
+        return Skew(min(math.exp(size), float(MOST_STRETCH)), math.degrees(angle) / 2)
+
     def apply(self, offset: complex) -> complex:
         direction = cmath.rect(1, math.radians(self.degrees))
         turned = offset / direction

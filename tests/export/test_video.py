@@ -246,3 +246,13 @@ def test_what_cannot_be_filmed_is_refused_before_any_work(renderer, tmp_path, na
     with pytest.raises(FractalviewError, match=why):
         next(export_video(renderer, FLIGHT, size, tmp_path / name))
     assert len(list(tmp_path.iterdir())) == 1
+
+
+@pytest.mark.parametrize("aside", [0, 9])
+@pytest.mark.parametrize("zooms", [("1e3", "1e6"), ("1e6", "1e3")])
+def test_skew_goes_gradually_from_the_starts_to_the_goals(zooms, aside):
+    start, goal = (scene_at(0, 1, zoom, skew=Skew(4, angle)) for zoom, angle in zip(zooms, (30, 80), strict=True))
+    flight = Flight(start.view.centred_on(aside * 1000), goal, 4, 30)
+    moved = np.array([flight.view(number).skew.apply(1) for number in range(flight.frames)])
+    assert moved[0] == pytest.approx(start.view.skew.apply(1))
+    assert np.abs(np.diff(moved)).max() < 0.5

@@ -1,12 +1,13 @@
 from decimal import Decimal
 from fractions import Fraction
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fractalview.errors import SceneError
-from fractalview.scene import Formula, Scene, Skew, View
+from fractalview.scene import Colouring, Formula, Palette, Scene, Skew, View
 from fractalview.scene.decimals import parse_decimal, parse_whole, split_binary
 
 offsets = st.builds(complex, st.floats(-1, 1), st.floats(-0.5, 0.5))
@@ -75,4 +76,24 @@ def test_numbers_read_as_people_paste_them():
 )
 def test_bad_values_are_refused_by_name(make, names):
     with pytest.raises(SceneError, match=names):
+        make()
+
+
+def test_a_script_may_give_the_values_that_come_naturally():
+    assert Formula(julia=-0.8 + 0.1j) == Formula(julia=["-0.8", "0.1"])
+    assert type(Scene(iterations=np.int64(1000)).iterations) is type(Scene(iterations=1e3).iterations) is int
+    assert hash(Palette("", [[0, "#000000"]])) == hash(Palette("", ((0.0, "#000000"),)))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Formula(julia=(1, 2, 3)),
+        lambda: Colouring("ember"),
+        lambda: Colouring(density="high"),
+        lambda: Scene(iterations=10.5),
+    ],
+)
+def test_other_values_are_refused_at_once(make):
+    with pytest.raises(SceneError):
         make()
