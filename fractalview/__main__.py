@@ -28,6 +28,8 @@ def window() -> None:
         failure.show()
         show_failure(failure.format_message())
         sys.exit(failure.exit_code)
+    except click.Abort:
+        sys.exit(1)
 
 
 def _tune_process() -> None:
