@@ -2,6 +2,6 @@
 
 from fractalview.kernel_cache import choose_kernel_cache
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 choose_kernel_cache()

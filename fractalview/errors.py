@@ -1,5 +1,7 @@
 """The failures that a user can act on."""
 
+import sys
+
 
 class FractalviewError(Exception):
     """Its message is shown as it is, with no traceback."""
@@ -19,3 +21,8 @@ class GpuError(FractalviewError):
     def __init__(self, reason: str, remedy: str) -> None:
         super().__init__(f"{reason} {remedy}")
         self.reason, self.remedy = reason, remedy
+
+
+def how_to_install(extra: str) -> str:
+    frozen = "This build cannot add it, but an install with pip can. " if getattr(sys, "frozen", False) else ""
+    return f'{frozen}In the project\'s folder, run: pip install ".[{extra}]"'

@@ -8,11 +8,11 @@ import numpy as np
 
 from fractalview.backends.interface import Backend
 from fractalview.backends.kernel_files import use_kernel_files
-from fractalview.errors import GpuError
+from fractalview.errors import GpuError, how_to_install
 from fractalview.kernels.looks import Style
 from fractalview.kernels.shading import JOB, SHADES, shading_program
 
-INSTALL_EXTRA = 'In the project\'s folder, run: pip install ".[cuda]"'
+INSTALL_EXTRA = how_to_install("cuda")
 UPDATE_DRIVER = "Update the NVIDIA driver to version 525 or later."
 NEWEST_CUDA_PYTHON = (3, 14)  # that numba-cuda has wheels for; pyproject.toml names it too
 

@@ -13,7 +13,7 @@ import numpy as np
 from fractalview.engine import Band, Renderer, accuracy
 from fractalview.engine.plan import Planner
 from fractalview.engine.reference import Reference
-from fractalview.errors import FractalviewError
+from fractalview.errors import FractalviewError, how_to_install
 from fractalview.export.crew import LEAST_BAND_PIXELS, Order
 from fractalview.progress import Progress, Result, Work
 from fractalview.scene import Layers, Size
@@ -31,7 +31,7 @@ def spread(export: Callable[..., Work[Result]], renderer: Renderer, backend: str
     if address is None:
         return (yield from export(backend=backend))
     if not importlib.util.find_spec("distributed"):
-        raise FractalviewError('A cluster needs Dask. In the project\'s folder, run: pip install ".[cluster]"')
+        raise FractalviewError(f"A cluster needs Dask. {how_to_install('cluster')}")
     from fractalview.export.cluster_link import Link
 
     planner = renderer.studio.planner

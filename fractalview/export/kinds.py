@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fractalview.atomic import naming_failures
-from fractalview.errors import FractalviewError
+from fractalview.errors import FractalviewError, how_to_install
 from fractalview.scene import RAW, Scene, Size
 
 MOST_SIDE = 1_000_000  # libpng, which most programs read with, stops here
@@ -13,9 +13,7 @@ MOST_PIXELS = 10**11
 MOST_DPI = 65535
 VIDEO_SUFFIXES = (".mp4", ".png")
 LARGEST_VIDEO = Size(8192, 4320)
-NO_ENCODER = (
-    'MP4 needs PyAV: in fractalview\'s checkout, run pip install ".[video]". Numbered PNG frames work without it.'
-)
+NO_ENCODER = f"MP4 needs PyAV; numbered PNG frames work without it. {how_to_install('video')}"
 
 
 @dataclass(frozen=True)
