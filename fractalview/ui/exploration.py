@@ -178,4 +178,6 @@ def _recoloured(entry: _Entry, **changes: Any) -> _Entry:
 
 
 def _own_tuning(entry: _Entry) -> _Entry:
+    if entry.scene.colouring.curve != entry.own.curve:  # a range that came with another curve does not suit this one
+        entry = replace(_recoloured(entry, counts=None), lock_range=False)
     return _recoloured(entry, **{name: getattr(entry.own, name) for name in TUNING})

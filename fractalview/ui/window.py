@@ -207,7 +207,7 @@ class Window(QMainWindow):
         self.canvas.setFocus()
 
     def _stop(self) -> None:
-        """Esc ends one thing at a time, in this order: a movement, cycling, work, the minibrot's card, full screen."""
+        """Esc ends one thing at a time: a movement, cycling, work, the minibrot's card, the race, then full screen."""
         moving = self.pilot.moving or self.mouse.held
         self.mouse.let_go()
         self.pilot.stop()
@@ -222,6 +222,8 @@ class Window(QMainWindow):
             self._stop_work(job)
         elif self.finder.isVisible():
             self.finder.dismiss()
+        elif self.speed.racing.isChecked():
+            self.speed.racing.trigger()
         else:
             self.docks.leave_full_screen()
 

@@ -205,3 +205,9 @@ def test_palettes_are_saved_renamed_and_deleted(user, page, open_window, dialogs
     assert list(open_window().window.colours.shelf.saved.values()) == [replace(HARBOUR.reversed(), name="Ours")]
     page.palettes.delete.trigger()
     assert user.window.palettes.count() == open_window().window.palettes.count() == len(PALETTES)
+
+
+def test_a_tall_panel_keeps_its_spare_room_at_the_foot(user, page):
+    user.window.resize(1300, 1400)
+    user.wait_until(lambda: page.height() > 1200)
+    assert page.reset.geometry().bottom() < page.sizeHint().height()

@@ -170,3 +170,10 @@ def test_copy_image_takes_the_picture_on_show(user):
 )
 def test_durations_are_rough(seconds, text):
     assert duration_text(seconds) == text
+
+
+def test_a_typed_extension_overrules_the_format(user, dialogs, tmp_path):
+    dialogs(tmp_path / "poster.jpg")
+    export(user)
+    with Image.open(tmp_path / "poster.jpg") as image:
+        assert image.format == "JPEG"

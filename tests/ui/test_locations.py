@@ -1,12 +1,14 @@
+import re
 from dataclasses import replace
 from decimal import Decimal
+from unittest import mock
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QDialogButtonBox
+from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog
 
-from fractalview.formats import fractal, read_scene
+from fractalview.formats import fractal, kinds, read_scene
 from fractalview.scene import PALETTES, Colouring, CountRange, Palette, Scene, View
 from fractalview.ui.files.entry_chooser import EntryChooser
 
@@ -151,3 +153,25 @@ def test_another_programs_colours_stay_as_the_view_moves(user):
     user.window.exploration.open(Scene(colouring=fixed))
     user.scroll(30, 30)
     assert user.scene.colouring == fixed
+
+
+def test_home_frees_another_programs_range_along_with_its_curve(user):
+    user.window.exploration.open(Scene(PLACE.view, colouring=Colouring(curve="linear", counts=CountRange(0, 100))))
+    user.press(Qt.Key.Key_Home)
+    assert (user.scene, user.window.exploration.lock_range) == (Scene(), False)
+
+
+@pytest.mark.parametrize(
+    ("typed", "kind", "saved"),
+    [
+        ("a", "Kalles Fraktaler (*.kfr)", "a.kfr"),
+        ("a.fractal", "Fraktaler 3 (*.f3.toml)", "a.f3.toml"),
+        ("a.kfr", "Fractalview (*.fractal)", "a.kfr"),
+    ],
+)
+def test_save_location_has_a_filter_for_each_format(user, dialogs, monkeypatch, tmp_path, typed, kind, saved):
+    dialogs()
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", ask := mock.Mock(return_value=(str(tmp_path / typed), kind)))
+    user.control(Qt.Key.Key_S)
+    assert re.findall(r"\(\*([^ ]+?)\)", ask.call_args.args[3]) == list(kinds.WRITERS)
+    assert read_scene(tmp_path / saved).view == user.scene.view

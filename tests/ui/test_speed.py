@@ -264,3 +264,21 @@ def test_figures_are_short():
     rates = {0: "0", 5.14e9: "5.1 billion", 3.133e14: "313 trillion", 2e19: "2.0e19"}
     assert {steps: rate(steps) for steps in rates} == rates
     assert [decade(power) for power in (-4, -1, 0, 3)] == ["0.1 ms", "100 ms", "1 s", "1,000 s"]
+
+
+@pytest.mark.usefixtures("no_gpu")
+def test_escape_ends_the_race(user, speed):
+    user.control(Key.Key_R)
+    raced(user, speed.race)
+    user.press(Key.Key_Escape)
+    assert (speed.race.isVisible(), speed.racing.isChecked()) == (False, False)
+
+
+@pytest.mark.usefixtures("no_gpu")
+def test_the_races_cards_stay_within_a_narrow_canvas(user, speed):
+    user.canvas.setFixedSize(340, 300)
+    user.control(Key.Key_R)
+    raced(user, speed.race)
+    left, right, verdict = (card.geometry() for card in (*speed.race.scores, speed.race.verdict))
+    assert all(user.canvas.rect().contains(card) for card in (left, right, verdict))
+    assert not left.intersects(right)

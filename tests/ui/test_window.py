@@ -28,3 +28,23 @@ def test_the_sheet_of_shortcuts_fits_a_small_screen(user):
     user.press(Qt.Key.Key_F1)
     sheet = user.window.shortcuts
     assert sheet.size().boundedTo(sheet.screen().availableSize()) == sheet.size()
+
+
+def test_panels_on_one_side_are_tabs_and_a_key_brings_its_own_to_the_front(user):
+    window = user.window
+    window.resize(1300, 760)
+    for key in (Qt.Key.Key_L, Qt.Key.Key_P, Qt.Key.Key_K):
+        user.control(key)
+    panels = window.location, window.speed.panel, window.colour_panel
+
+    def wait_for_front(front):
+        user.wait_until(lambda: [panel for panel in panels if not panel.visibleRegion().isEmpty()] == [front])
+
+    wait_for_front(window.colour_panel)
+    user.frame()
+    assert window.height() == 760
+    user.control(Qt.Key.Key_L)
+    wait_for_front(window.location)
+    assert all(action.isChecked() for action in window.docks.actions)
+    user.control(Qt.Key.Key_L)
+    assert [action.text() for action in window.docks.actions if not action.isChecked()] == ["Location"]

@@ -66,7 +66,7 @@ class ColourPage(QWidget):
         column, form = QVBoxLayout(self), QFormLayout()
         column.addWidget(self.palettes)
         column.addLayout(form)
-        column.addStretch()
+        column.addStretch(1)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.addRow(_ends(_heading("Range"), self.lock))
         form.addRow(self.histogram)

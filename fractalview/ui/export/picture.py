@@ -78,7 +78,9 @@ class PictureDialog(ExportDialog):
         return f"{text}.\n{self._time}"
 
     def choose_path(self) -> Path | None:
-        return ask_for_path(self, self.windowTitle(), self.kind.title, self._suggestion, self.kind.suffixes[1:])
+        """A name such as `poster.jpg` overrules the format chosen, where that kind holds the same bits."""
+        kinds = {kind.title: kind.suffixes for kind in (self.kind, *KINDS) if self.bits.currentData() in kind.bits}
+        return ask_for_path(self, self.windowTitle(), kinds, self._suggestion)
 
     def task(self, path: Path) -> Task:
         return partial(_export, self._request, path, self._samples, self.bits.currentData(), self._dpi)

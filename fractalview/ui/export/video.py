@@ -91,7 +91,8 @@ class VideoDialog(ExportDialog):
 
     def choose_path(self) -> Path | None:
         suggestion = self.folder / f"{self.shown.scene.formula.name}{self.format.currentData()}"
-        return ask_for_path(self, self.windowTitle(), self.format.currentText(), suggestion, written=_first_file)
+        kinds: dict[str, tuple[str, ...]] = {self.format.currentText(): (suggestion.suffix,)}
+        return ask_for_path(self, self.windowTitle(), kinds, suggestion, written=_first_file)
 
     def task(self, path: Path) -> Task:
         return self._task_for(VideoOrder(self.flight, self.sizes.chosen, self.samples.currentData(), path))

@@ -16,7 +16,7 @@ from fractalview.ui.canvas import Canvas
 from fractalview.ui.dialogs import warn
 from fractalview.ui.exploration import Exploration
 from fractalview.ui.files.entry_chooser import choose_entry
-from fractalview.ui.files.naming import ask_for_path
+from fractalview.ui.files.naming import ask_for_path, file_filter
 from fractalview.ui.memory import Memory
 
 OPENED = {
@@ -24,7 +24,11 @@ OPENED = {
     "Locations and saved pictures": kinds.LOCATION_SUFFIXES,
     "Palettes": tuple(kinds.PALETTES),
 }
-SAVED = "Fractalview, Kalles Fraktaler or Fraktaler 3"
+SAVED: dict[str, tuple[str, ...]] = {
+    "Fractalview": (".fractal",),
+    "Kalles Fraktaler": (".kfr",),
+    "Fraktaler 3": (".f3.toml",),
+}
 
 
 class Locations(QObject):
@@ -60,8 +64,7 @@ class Locations(QObject):
         return True
 
     def _choose_file(self) -> None:
-        filters = [f"{title} ({' '.join(f'*{suffix}' for suffix in suffixes)})" for title, suffixes in OPENED.items()]
-        offer = ";;".join([*filters, "All files (*)"])
+        offer = ";;".join([*(file_filter(*kind) for kind in OPENED.items()), "All files (*)"])
         if name := QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()), offer)[0]:
             self._take(Path(name))
 
@@ -97,9 +100,9 @@ class Locations(QObject):
         self.announced.emit("Copied the location as text.")
 
     def _save(self) -> None:
-        scene, (ours, *others) = self._scene(), kinds.WRITERS
-        suggestion = self._folder() / f"{scene.formula.name}{ours}"
-        if not (path := ask_for_path(self._window, "Save location", SAVED, suggestion, also=tuple(others))):
+        scene = self._scene()
+        suggestion = self._folder() / f"{scene.formula.name}.fractal"
+        if not (path := ask_for_path(self._window, "Save location", SAVED, suggestion)):
             return
         try:
             warning = save(path, scene)

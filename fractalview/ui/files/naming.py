@@ -9,24 +9,35 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from fractalview.ui.dialogs import confirm
 
 
+def file_filter(title: str, suffixes: tuple[str, ...]) -> str:
+    return f"{title} ({' '.join(f'*{suffix}' for suffix in suffixes)})"
+
+
 def ask_for_path(
     window: QWidget,
     title: str,
-    kind: str,
+    kinds: dict[str, tuple[str, ...]],
     suggestion: Path,
-    also: tuple[str, ...] = (),
     written: Callable[[Path], Path] = Path,
 ) -> Path | None:
-    """A path with the suggestion's extension or one of `also`. The user is content to replace the file `written`."""
-    suffixes = (suggestion.suffix, *also)
-    pattern = f"{kind} ({' '.join(f'*{suffix}' for suffix in suffixes)})"
+    """A path with an extension of one of the `kinds`: the one typed, or else that of the kind chosen.
+
+    The first kind is the suggestion's. The user is content to replace the file `written`.
+    """
+    filters = {file_filter(*kind): kind[1] for kind in kinds.items()}
+    known, chosen = sum(kinds.values(), ()), next(iter(filters))
+    # The dialog's own question would be about the name as typed, before it has its extension.
+    options = QFileDialog.Option.DontConfirmOverwrite
     while True:
-        # The dialog's own question would be about the name as typed, before it has its extension.
-        options = QFileDialog.Option.DontConfirmOverwrite
-        name, _ = QFileDialog.getSaveFileName(window, title, str(suggestion), pattern, options=options)
+        offered = chosen
+        name, chosen = QFileDialog.getSaveFileName(window, title, str(suggestion), ";;".join(filters), offered, options)
         if not name:
             return None
-        suggestion = Path(name if name.lower().endswith(suffixes) else name + suffixes[0])
+        suffixes = filters.get(chosen, filters[offered])
+        if chosen in filters and chosen != offered and not name.lower().endswith(suffixes):
+            name = name.removesuffix(filters[offered][0])  # not every dialog changes it along with the kind
+        suggestion = Path(name if name.lower().endswith(known) else name + suffixes[0])
+        chosen = next(kind for kind in filters if suggestion.name.lower().endswith(filters[kind]))
         if may_replace(window, written(suggestion)):
             return suggestion
 

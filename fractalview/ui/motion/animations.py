@@ -23,7 +23,7 @@ class Animation(Protocol):
 
 
 def panned(view: View, pixels: complex, canvas: Canvas) -> View:
-    return view.centred_on(pixels / canvas.pixel_size.height)
+    return view.centred_on(pixels / canvas.pixel_size.height) if pixels else view
 
 
 def whole(pixels: complex) -> complex:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QToolBar, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolBar, QWidget
 
 from fractalview.ui.actions import add_action
 from fractalview.ui.controls.toolbar import Toolbar
@@ -14,7 +14,9 @@ class Docks(QObject):
     def __init__(self, window: QMainWindow, toolbar: Toolbar) -> None:
         super().__init__(window)
         self._window, self._toolbar = window, toolbar
+        window.setTabPosition(Side.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self._put_away: list[QWidget] = []
+        self._docks: list[QDockWidget] = []
         self.actions: list[QAction] = []
         self.full_screen = add_action(toolbar.canvas, "Full screen", ["F11", "Ctrl+Shift+F"], self._toggle_full_screen)
         self.full_screen.setCheckable(True)
@@ -26,9 +28,11 @@ class Docks(QObject):
         dock.setWidget(panel)
         self._window.addDockWidget(side, dock)
         dock.hide()
-        action = self._toolbar.add_button(title, [key], lambda: dock.setVisible(dock.isHidden()), title.lower(), tip)
+        self._docks.append(dock)
+        action = self._toolbar.add_button(title, [key], lambda: self._toggle(dock), title.lower(), tip)
         action.setCheckable(True)
         dock.toggleViewAction().toggled.connect(action.setChecked)
+        action.triggered.connect(lambda: action.setChecked(not dock.isHidden()))  # it may only have come to the front
         self.actions.append(action)
         return dock
 
@@ -38,6 +42,22 @@ class Docks(QObject):
         while self._put_away:
             self._put_away.pop().show()
         self.full_screen.setChecked(False)
+
+    def _toggle(self, dock: QDockWidget) -> None:
+        """Panels on one side are tabs: stacked, they would crush each other or outgrow the screen."""
+        window = self._window
+        if dock.isHidden():
+            side = window.dockWidgetArea(dock)
+            docked = (other for other in self._docks if other.isVisible() and not other.isFloating())
+            neighbour = next((other for other in docked if window.dockWidgetArea(other) == side), None)
+            if neighbour and not dock.isFloating():
+                window.tabifyDockWidget(neighbour, dock)
+            dock.show()
+            dock.raise_()
+        elif dock.isFloating() or window.rect().intersects(dock.geometry()):  # Qt moves a tab behind out of the window
+            dock.hide()
+        else:
+            dock.raise_()
 
     def _toggle_full_screen(self) -> None:
         window = self._window

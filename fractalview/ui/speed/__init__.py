@@ -20,10 +20,10 @@ class Speed(QObject):
     def __init__(self, canvas: Canvas, docks: Docks, worker: Worker) -> None:
         super().__init__(docks)
         self.race, self.ladder, self.log = Race(canvas, worker), LadderDialog(canvas, worker), FrameLog(canvas)
-        race = add_action(canvas, "Race", ["Ctrl+R"], self.race.toggle, "Race the CPU against the GPU")
-        race.setCheckable(True)
+        self.racing = add_action(canvas, "Race", ["Ctrl+R"], self.race.toggle, "Race the CPU against the GPU")
+        self.racing.setCheckable(True)
         ladder = add_action(canvas, "Ladder…", ["Ctrl+T"], self.ladder.climb, "Time this view from Python to the GPU")
-        self.actions = [race, ladder]
+        self.actions = [self.racing, ladder]
         self.panel = SpeedPanel(canvas, self.log, worker, self.actions)
         docks.add(self.panel, "Speed", "Ctrl+P", Side.RightDockWidgetArea, "Where each frame's time goes")
         self.race.drawn.connect(self.log.note)

@@ -141,8 +141,9 @@ class Race(Sheet):
         """The scores flank the divider as far as there is room."""
         split, (left, right) = round(self._split * self.width()), self.scores
         self.divider.stand_at(split, self.height())
-        for card in left, right, self.verdict:
-            card.adjustSize()
+        for score in self.scores:
+            score.fit((self.width() - 4 * MARGIN) // 2)
+        self.verdict.fit(self.width() - 2 * MARGIN)
         between = min(max(split, left.width() + 2 * MARGIN), self.width() - right.width() - 2 * MARGIN)
         left.move(between - MARGIN - left.width(), MARGIN)
         right.move(between + MARGIN, MARGIN)

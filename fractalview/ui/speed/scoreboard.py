@@ -19,7 +19,17 @@ class _Lines(Card):
         self.row.addLayout(column)
         for line in lines:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            line.setWordWrap(True)
             column.addWidget(line)
+        self._lines, self._least_text = lines, ""
+
+    def fit(self, most_width: int) -> None:
+        """Its lines wrap only where the canvas is too narrow for them."""
+        margins = self.row.contentsMargins()
+        texts = [line.fontMetrics().horizontalAdvance(line.text()) + 2 for line in self._lines]
+        widest = max(*texts, self.fontMetrics().horizontalAdvance(self._least_text))
+        width = min(most_width, widest + margins.left() + margins.right())
+        self.setGeometry(self.x(), self.y(), width, self.heightForWidth(width))
 
 
 class Score(_Lines):
@@ -29,7 +39,7 @@ class Score(_Lines):
         font.setPointSizeF(1.8 * font.pointSizeF())
         self.time.setFont(font)
         super().__init__(parent, self.title, self.time, self.detail)
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance(f"{STAGES['orbit']}… 00%") + 24)
+        self._least_text = f"{STAGES['orbit']}… 00%"  # so that the card stays still as its progress changes
 
     def show_runner(self, runner: Runner) -> None:
         self.title.setText(runner.title)
