@@ -59,10 +59,8 @@ class StatusBar(QStatusBar):
             self.place.setText(f"Zoom {zoom_text(request.scene.view.zoom)}")
 
     def _show_smoothing(self) -> None:
-        picture = self._canvas.picture
-        self.smoothing.setText(
-            f"Anti-aliasing: {picture.frame.samples}x…" if picture and self._canvas.smoothing else ""
-        )
+        picture, under_way = self._canvas.picture, self._canvas.smoothing and not self._canvas.job.holding
+        self.smoothing.setText(f"Anti-aliasing: {picture.frame.samples}x…" if picture and under_way else "")
 
     def _show_notice(self, text: str) -> None:
         self.notice.setText(text)

@@ -211,3 +211,11 @@ def test_a_tall_panel_keeps_its_spare_room_at_the_foot(user, page):
     user.window.resize(1300, 1400)
     user.wait_until(lambda: page.height() > 1200)
     assert page.reset.geometry().bottom() < page.sizeHint().height()
+
+
+def test_cycling_does_not_claim_to_be_anti_aliasing(user):
+    said = []
+    user.canvas.changed.connect(lambda: said.append(user.window.status.smoothing.text()))
+    user.press(Qt.Key.Key_Y)
+    user.wait_until(lambda: len(said) > 6)
+    assert not any(said[:6])

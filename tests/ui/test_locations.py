@@ -166,6 +166,7 @@ def test_home_frees_another_programs_range_along_with_its_curve(user):
     [
         ("a", "Kalles Fraktaler (*.kfr)", "a.kfr"),
         ("a.fractal", "Fraktaler 3 (*.f3.toml)", "a.f3.toml"),
+        ("a.toml", "Fraktaler 3 (*.f3.toml)", "a.f3.toml"),
         ("a.kfr", "Fractalview (*.fractal)", "a.kfr"),
     ],
 )

@@ -124,3 +124,10 @@ def test_another_window_resumes_a_cancelled_video_from_anywhere(user, open_windo
     wait_for_video(later)
     assert filmed[0].resumed_frames > 0
     assert read_scene(max(tmp_path.glob("zoom*"))).view == GOAL.view
+
+
+def test_a_flight_too_fast_to_follow_suggests_a_duration(open_window):
+    dialog = open_dialog(open_window(Scene(replace(Scene().view, re=1).zoomed(2.0**60))))
+    assert dialog.summary.text().endswith("too fast to follow: try 30 s.")
+    dialog.seconds.setValue(30)
+    assert dialog.summary.text().endswith("at 2.0 doublings of the zoom a second.")

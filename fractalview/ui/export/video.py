@@ -27,6 +27,7 @@ from fractalview.ui.worker import Task, Worker
 
 FORMATS = {"MP4 video": ".mp4", "Numbered PNG frames": ".png"}
 EASINGS = {"Gentle start and end": "ends", "Smooth all the way": "smooth", "Constant speed": "none"}
+EASY_PACE, DIZZY_PACE = 2, 6  # in doublings a second
 RESUMING = "Export video can resume it later."
 SCRUB_STEPS = 1000
 
@@ -87,7 +88,10 @@ class VideoDialog(ExportDialog):
         if flight.start == flight.goal.view and not flight.turns:
             return "Nothing would move: a video ends at the view on show, so zoom in first."
         doublings = abs(float(ROUGH.ln(ROUGH.divide(flight.goal.view.zoom, flight.start.zoom)))) / math.log(2)
-        return f"{flight.frames:,} frames, at {doublings / flight.seconds:,.1f} doublings of the zoom a second."
+        text = f"{flight.frames:,} frames, at {doublings / flight.seconds:,.1f} doublings of the zoom a second."
+        if doublings > DIZZY_PACE * flight.seconds:
+            text += f" That is too fast to follow: try {doublings / EASY_PACE:,.0f} s."
+        return text
 
     def choose_path(self) -> Path | None:
         suggestion = self.folder / f"{self.shown.scene.formula.name}{self.format.currentData()}"

@@ -36,7 +36,9 @@ def ask_for_path(
         suffixes = filters.get(chosen, filters[offered])
         if chosen in filters and chosen != offered and not name.lower().endswith(suffixes):
             name = name.removesuffix(filters[offered][0])  # not every dialog changes it along with the kind
-        suggestion = Path(name if name.lower().endswith(known) else name + suffixes[0])
+        if not name.lower().endswith(known):  # Qt's own dialog gives just .toml for .f3.toml
+            name = name.removesuffix(Path(f"name{suffixes[0]}").suffix) + suffixes[0]
+        suggestion = Path(name)
         chosen = next(kind for kind in filters if suggestion.name.lower().endswith(filters[kind]))
         if may_replace(window, written(suggestion)):
             return suggestion
