@@ -11,6 +11,10 @@ class SceneError(FractalviewError, ValueError):
     """A scene, or text that describes one, is malformed or past a limit."""
 
 
+class SeveralEntriesError(SceneError):
+    """A file holds many, and none was named."""
+
+
 class TooLargeError(FractalviewError):
     """The job needs more memory than the machine has free."""
 

@@ -5,10 +5,21 @@ import sys
 import click
 
 from fractalview.cli.scene_options import backend_option, takes_scene
+from fractalview.errors import SeveralEntriesError
 from fractalview.scene import Scene
 
 
-@click.command()
+class _Explore(click.Command):
+    def invoke(self, context: click.Context) -> None:
+        try:
+            super().invoke(context)
+        except SeveralEntriesError:
+            if _given() != {"file"}:
+                raise
+            _launch(None)  # the window offers a chooser
+
+
+@click.command(cls=_Explore)
 @takes_scene
 @backend_option
 def explore(scene: Scene, backend: str) -> None:
@@ -16,8 +27,15 @@ def explore(scene: Scene, backend: str) -> None:
 
     With no file and no scene option, it returns to the view that it last showed.
     """
+    _launch(scene if _given() else None)
+
+
+def _given() -> set[str]:
+    return {name for name, value in click.get_current_context().params.items() if value is not None} - {"backend"}
+
+
+def _launch(scene: Scene | None) -> None:
     from fractalview.ui import launch
 
     options = click.get_current_context().params
-    given = {name for name, value in options.items() if value is not None} - {"backend"}
-    sys.exit(launch(scene if given else None, backend, hold_limit="iterations" in given, file=options["file"]))
+    sys.exit(launch(scene, options["backend"], hold_limit="iterations" in _given(), file=options["file"]))

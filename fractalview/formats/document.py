@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fractalview.atomic import replacing
-from fractalview.errors import SceneError
+from fractalview.errors import SceneError, SeveralEntriesError
 from fractalview.formats import kinds
 from fractalview.formats.entry import Dropped, Entry, Source, plain
 from fractalview.scene import Colouring, Palette, Scene
@@ -42,7 +42,7 @@ class Document:
         names = _listed([entry.name for entry in self.entries], ", ")
         with _blaming(self._label()):
             if name is None:
-                raise SceneError(f"there are {len(self.entries)} entries; choose an --entry from {names}")
+                raise SeveralEntriesError(f"there are {len(self.entries)} entries; choose an --entry from {names}")
             raise SceneError(f"there is no entry {plain(name)!r}" + (f"; choose from {names}" if names else ""))
 
     def scene(self, entry: Entry) -> tuple[Scene, str]:
@@ -87,7 +87,7 @@ def _blaming(label: str) -> Iterator[None]:
     except OSError as failure:
         raise SceneError(f"{label}: {failure.strerror or failure}") from failure
     except SceneError as failure:
-        raise SceneError(f"{label}: {failure}" if label else str(failure)) from failure
+        raise type(failure)(f"{label}: {failure}" if label else str(failure)) from failure
 
 
 def _told_apart(entries: list[Entry]) -> tuple[Entry, ...]:

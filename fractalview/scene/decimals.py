@@ -17,7 +17,7 @@ def digits(count: int) -> decimal.Context:
     return decimal.Context(prec=count, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
 
 
-ROUGH = digits(20)
+ROUGH, _LONGEST = digits(20), digits(MOST_DIGITS + 100)
 
 
 def parse_decimal(text: str, name: str) -> Decimal:
@@ -48,7 +48,7 @@ def require_within(number: object, name: str, lowest: str, highest: str) -> None
     exact = Decimal(number if isinstance(number, Decimal | int) else float(number))
     if not (exact.is_finite() and Decimal(lowest) <= exact <= Decimal(highest)):
         raise SceneError(f"{name} must be from {lowest} to {highest}, not {exact:.6g}")
-    if len(exact.as_tuple().digits) > MOST_DIGITS + 100:
+    if _LONGEST.create_decimal(exact).compare_total(exact):
         raise SceneError(f"{name} has more than {MOST_DIGITS:,} digits")
 
 

@@ -15,7 +15,7 @@ def launch(scene: Scene | None, backend: str, hold_limit: bool = False, file: Pa
     """Show `scene`, or else the last one shown, until the window is closed, and return the exit status.
 
     The scene's iteration limit gives way to the automatic one when the view moves, unless `hold_limit` is set.
-    The `file` that it came from joins the recent files.
+    The `file` that it came from joins the recent files. With no scene, the window opens that file itself.
     """
     require_desktop()
     from fractalview.ui.application import run, start_qt
@@ -31,4 +31,4 @@ def show_failure(message: str) -> None:
         from fractalview.ui.dialogs import warn
 
         start_qt()
-        warn(None, message)  # type: ignore[arg-type]
+        warn(None, message)

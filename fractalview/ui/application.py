@@ -7,10 +7,11 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from PySide6.QtCore import QMessageLogContext, QSocketNotifier, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QMessageLogContext, QSocketNotifier, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from fractalview.kernel_cache import PACKAGE, needs_warming
@@ -35,8 +36,10 @@ def run(
 ) -> int:
     worker = Worker()
     window = Window(scene, hold_limit, worker, backend, folder)
-    if file:
+    if file and scene:
         window.memory.note_recent(file)
+    elif file:
+        QTimer.singleShot(0, window, partial(window.locations.take, file))
     worker.on_bug = ErrorDialog(window).report
     window.show()
     worker.start()

@@ -14,7 +14,7 @@ def confirm(parent: QWidget, question: str) -> bool:
     return _tell(parent, QMessageBox.Icon.Question, question, Button.Yes | Button.No) == Button.Yes
 
 
-def warn(parent: QWidget, text: str) -> None:
+def warn(parent: QWidget | None, text: str) -> None:
     _tell(parent, QMessageBox.Icon.Warning, text, Button.Ok)
 
 
@@ -32,7 +32,7 @@ def plain_tip(text: str) -> str:
     return f"<p style='white-space: pre-wrap'>{escape(text)}</p>"
 
 
-def _tell(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> int:
+def _tell(parent: QWidget | None, icon: QMessageBox.Icon, text: str, buttons: QMessageBox.StandardButton) -> int:
     box = QMessageBox(icon, "Fractalview", text, buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setDefaultButton(Button.No)

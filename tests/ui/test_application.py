@@ -116,3 +116,16 @@ main([str(FOLDER / "dragon.fractal"), "--backend", "cpu"])
 """
     )
     assert (ended.returncode, ended.stdout) == (0, "dragon.fractal\n")
+
+
+def test_a_file_of_many_entries_opens_the_chooser(tmp_path):
+    (tmp_path / "two.par").write_text("A { type=mandel center-mag=0/1/10 }\nB { type=mandel center-mag=0/1/70 }\n")
+    ended = run(
+        "from fractalview.cli import main\n"
+        "from fractalview.ui.files import locations\n"
+        "locations.choose_entry = lambda document, _: document.entry('B')\n"
+        "def report(self): print(f'{self.exploration.view.zoom:.0f}'), self.close()\n"
+        "with_window(lambda self: self.exploration.changed.connect(lambda: report(self)))\n"
+        f"main([{str(tmp_path / 'two.par')!r}, '--backend=cpu'])"
+    )
+    assert (ended.returncode, ended.stdout) == (0, "140\n")

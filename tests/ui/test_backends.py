@@ -50,8 +50,10 @@ def work(picture):
     return duration(sum(picture.frame.seconds[stage] for stage in TIMED_STAGES))
 
 
-def keep_first(pixels, picture):
-    pixels.setdefault(picture.request, picture.frame.pixels.copy())
+def keep_unsmoothed(pixels, picture):
+    """The last, since the colour range may still be settling in the first."""
+    if picture.frame.samples == 1:
+        pixels[picture.request] = picture.frame.pixels.copy()
 
 
 def times(user):
@@ -103,7 +105,7 @@ def test_moving_breaks_the_pair_of_times(gpu, user):
 @pytest.mark.parametrize("seed", range(3))
 def test_after_a_random_burst_the_settled_frame_agrees_with_a_fresh_render(gpu, user, seed):
     chance, exact = random.Random(seed), {}
-    user.canvas.job.drafted.connect(lambda drawn: drawn.frame.exact and keep_first(exact, drawn))
+    user.canvas.job.drafted.connect(lambda drawn: drawn.frame.exact and keep_unsmoothed(exact, drawn))
     for _ in range(150):
         meddle(user.window, chance, (240, 160))
     user.drag((10, 10), (17, 15))  # in case the burst ended with Esc

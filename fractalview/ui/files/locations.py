@@ -50,7 +50,7 @@ class Locations(QObject):
             add_action(canvas, "Paste location", ["Ctrl+V"], self._paste),
         ]
         # Queued: the program that a drop came from waits until the event is over, and a warning could hold it up.
-        self._dropped.connect(self._take, Qt.ConnectionType.QueuedConnection)
+        self._dropped.connect(self.take, Qt.ConnectionType.QueuedConnection)
         window.setAcceptDrops(True)
         window.installEventFilter(self)
 
@@ -66,16 +66,16 @@ class Locations(QObject):
     def _choose_file(self) -> None:
         offer = ";;".join([*(file_filter(*kind) for kind in OPENED.items()), "All files (*)"])
         if name := QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()), offer)[0]:
-            self._take(Path(name))
+            self.take(Path(name))
 
     def _paste(self) -> None:
         data = QGuiApplication.clipboard().mimeData()
         if data and (offered := _offered(data)):
-            self._take(offered)
+            self.take(offered)
         else:
             self.announced.emit("The clipboard holds no location.")
 
-    def _take(self, source: Path | str) -> None:
+    def take(self, source: Path | str) -> None:
         """Open a file, or the text of one. A palette goes onto the scene on show."""
         try:
             document = Document.open(source) if isinstance(source, Path) else Document.parse(source)
@@ -123,7 +123,7 @@ class Locations(QObject):
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in self._memory.read().recent:
-            self.recent.addAction(str(path).replace("&", "&&"), partial(self._take, path))
+            self.recent.addAction(str(path).replace("&", "&&"), partial(self.take, path))
         if self.recent.isEmpty():
             self.recent.addAction("No recent files").setEnabled(False)
 
