@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import binding
-from numba import njit, types
+from numba import from_dtype, njit, types
 from numba.core import caching
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
@@ -25,7 +25,6 @@ from fractalview.lanes import Program, emit
 SLICE_SECONDS = 0.015
 # A step waits some 8 cycles for the one before, so this many registers must be under way at once.
 REGISTERS_A_PACKET = 4
-ROUNDS_WORDS = ROUNDS.itemsize // 8
 
 use_kernel_files(caching)
 
@@ -55,8 +54,8 @@ def compile_kernel(program: Program, width: int) -> Kernel:
         for start in range(first, stop, width):
             emit(name, words, start)
 
-    def launches(job: np.ndarray, steps: int) -> None:
-        rounds, going = job[:ROUNDS_WORDS].view(ROUNDS)[0], True
+    def launches(job: np.ndarray, rounds: np.void, steps: int) -> None:
+        going = True
         while going:
             stop, steps = next_launch(rounds, steps)
             words = to_fixed_tuple(job, count)
@@ -68,9 +67,11 @@ def compile_kernel(program: Program, width: int) -> Kernel:
     function.__qualname__ = name  # its own cache files, so that processes compiling other variants leave them be
     compiled = njit(nogil=True)(function)
     compiled._cache = _PacketCache(function)
-    compiled.compile(types.none(types.int64[::1], *[types.int64] * (function.__code__.co_argcount - 1)))
+    compiled.compile(
+        types.none(types.int64[::1], from_dtype(ROUNDS) if program.in_rounds else types.int64, types.int64)
+    )
     compiled.disable_compile()
-    return lambda job, *numbers: compiled(job.view(np.int64), *numbers)
+    return lambda job, *rest: compiled(job.view(np.int64), *rest)
 
 
 class HostBuffer:

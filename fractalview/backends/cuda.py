@@ -49,8 +49,8 @@ class RoundsLauncher:
     def __init__(self, launch: Launcher) -> None:
         self._launch, self._counter = launch, DeviceBuffer()
 
-    def __call__(self, job: np.ndarray, steps: int) -> None:
-        rounds, going = job[0], True
+    def __call__(self, job: np.ndarray, rounds: np.void, steps: int) -> None:
+        going = True
         while going:
             stop, steps = next_launch(rounds, steps)
             rounds["survivor_count"] = self._counter.write(job["survived"])  # other jobs take turns with it

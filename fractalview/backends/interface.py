@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from fractalview.lanes import Program
 
 # Runs a program on items `first` to `stop` of a job. `first` is a multiple of 64, which every packet divides.
-# One that works in rounds takes its job and a number of steps, and goes on until it may have spent those.
+# One that works in rounds takes its job, that job's ROUNDS and a number of steps, which it may spend.
 Kernel = Callable[..., None]
 # A run of lanes may reach past a buffer's last item, by less than this.
 PADDING_BYTES = 512

@@ -59,7 +59,7 @@ class Pool:
             False,
         )
         while rounds["count"]:
-            self._kernel(self._job, self._steps)
+            self._kernel(self._job, rounds, self._steps)
             yield None if rounds["first"] else int(rounds["count"])
 
     def waiting(self) -> np.ndarray:

@@ -6,19 +6,20 @@ A first deep view compiles for some seconds, under a lock and partly under the G
 import sys
 from contextlib import closing
 from decimal import Decimal
+from itertools import product
 
 import psutil
 
 from fractalview.engine import Processors, Refiner
 from fractalview.kernel_cache import mark_warm
-from fractalview.scene import Scene, Size, View
+from fractalview.scene import Colouring, Scene, Size, View
 
 
 def warm_up_gently() -> None:
     psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS if sys.platform == "win32" else 19)
     with closing(Processors(threads=1)) as processors:
-        for zoom in ("1e20", "1e4"):
-            scene = Scene(View(Decimal(0), Decimal(1), Decimal(zoom)))
+        for relief, zoom in product((0, 1), ("1e20", "1e4", "1")):
+            scene = Scene(View(Decimal(0), Decimal(1), Decimal(zoom)), colouring=Colouring(relief=relief))
             for backend in ("cpu", "auto"):
                 for _ in Refiner(processors).refine(scene, Size(16, 16), backend):
                     pass
