@@ -77,7 +77,8 @@ class Machine:
 
     def start(self, *words):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
-        environment |= {"HOME": str(self.home), "TMPDIR": str(self.folder), "PYTHONPATH": str(self.source)}
+        imports = os.pathsep.join(filter(None, (str(self.source), os.environ.get("PYTHONPATH"))))
+        environment |= {"HOME": str(self.home), "TMPDIR": str(self.folder), "PYTHONPATH": imports}
         if self.shared_cache:
             environment["XDG_CACHE_HOME"] = str(Path(os.environ["NUMBA_CACHE_DIR"]).parents[2])
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

@@ -41,13 +41,10 @@ class _Drawing:
     planes: Layers  # that its field has
     exact: bool = False
 
-    def serves(self, other: "_Drawing") -> bool:
-        """Whether its field has all the planes that the other needs, where the other needs them."""
-        return self.easel is other.easel and self.planes.cover(other.plan.layers)
-
-    def only_recolours(self, before: "_Drawing") -> bool:
-        same = replace(self.scene, colouring=before.scene.colouring) == before.scene
-        return same and before.exact and before.serves(self) and self.plan.size == before.plan.size
+    def is_whole_of(self, scene: Scene, size: Size) -> bool:
+        """Whether its field is that picture's, whatever the colours."""
+        same = (scene.view, scene.formula, scene.iterations) == (self.scene.view, self.scene.formula, self.plan.limit)
+        return same and self.exact and self.plan.size == size
 
     def guess(self, stride: int) -> Work[Frame]:
         if stride > 1:
@@ -106,14 +103,17 @@ class Refiner:
         survey = self._surveyed[1]
         overlap = Overlap.of(before.scene, before.plan.size, scene, size) if before else None
         resolved = survey.resolve(scene, overlap.old if overlap else None)
-        plan = yield from studio.plan(resolved, size, backend, scene.colouring.layers)
-        drawing = _Drawing(resolved, plan, survey, studio.easel(backend), seconds, plan.layers)
+        easel, layers = studio.easel(backend), scene.colouring.layers
+        usable = before and not afresh and before.easel is easel and before.planes.cover(layers)
 
-        if before and not afresh and drawing.only_recolours(before):
-            drawing.exact, drawing.planes, self._drawn = True, before.planes, drawing
+        if before and usable and before.is_whole_of(resolved, size):
+            plan = replace(before.plan, layers=layers)
+            self._drawn = drawing = _Drawing(resolved, plan, survey, easel, seconds, before.planes, exact=True)
+            yield Progress("colour", 0.0)
             yield (yield from drawing.guess(1))
         else:
-            usable = before and not afresh and before.serves(drawing)
+            plan = yield from studio.plan(resolved, size, backend, layers)
+            drawing = _Drawing(resolved, plan, survey, easel, seconds, layers)
             yield from self._sharpen(drawing, overlap if usable else None, focus, afresh)
         while (eased := survey.resolve(scene, drawing.scene)) != drawing.scene:
             drawing.scene = eased
