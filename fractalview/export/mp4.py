@@ -16,8 +16,9 @@ from fractalview.scene import Scene, Size
 from fractalview.scene.flight import Flight
 
 BT709, LIMITED_RANGE = 1, 1
-# Our chroma lies at the middle of its four pixels.
-OPTIONS = {"crf": "18", "preset": "veryfast", "x264-params": "chromaloc=1"}
+# Our chroma lies at the middle of its four pixels. Without cpu-independent, x264 on AVX-512 reads stale memory at some
+# widths, and the same frames give a different file each time.
+OPTIONS = {"crf": "18", "preset": "veryfast", "x264-params": "chromaloc=1:cpu-independent=1"}
 
 
 class Mp4Reel:

@@ -104,7 +104,8 @@ class Cluster:
         script.write_text(preload)
         loopback = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *options, *loopback, "--preload", script]
-        settings = {"PYTHONPATH": str(ROOT), "DASK_TEMPORARY_DIRECTORY": str(self.folder)}
+        imports = os.pathsep.join(filter(None, (str(ROOT), os.environ.get("PYTHONPATH"))))
+        settings = {"PYTHONPATH": imports, "DASK_TEMPORARY_DIRECTORY": str(self.folder)}
         with script.with_suffix(".log").open("w") as log:
             self.processes.append(subprocess.Popen(command, stderr=log, env=os.environ | settings))
         return self.processes[-1]

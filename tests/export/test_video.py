@@ -1,4 +1,5 @@
 import importlib.util
+import os
 import subprocess
 import sys
 import time
@@ -153,6 +154,15 @@ def test_a_cancelled_video_resumes_and_takes_nothing_from_another(renderer, tmp_
     finish(export_video(renderer, FLIGHT, SIZE, whole / name, "cpu"))
     assert all(path.read_bytes() == (broken / path.name).read_bytes() for path in whole.iterdir())
     assert len(list(broken.iterdir())) == len(list(whole.iterdir())) + 1  # the other's drafts
+
+
+@pytest.mark.usefixtures("av")
+def test_an_mp4_owes_nothing_to_what_was_in_memory(tmp_path):
+    command = [sys.executable, "-m", "fractalview", "video", "--re=-0.5", "--im=0", "--zoom=2", "--seconds=0.5"]
+    for filler in "1", "193":  # glibc fills fresh memory with it
+        options = ["--size=160x90", "--backend=cpu", f"--output={tmp_path}/{filler}.mp4"]
+        subprocess.run([*command, *options], env=os.environ | {"MALLOC_PERTURB_": filler}, check=True)
+    assert (tmp_path / "1.mp4").read_bytes() == (tmp_path / "193.mp4").read_bytes()
 
 
 def interrupt(renderer, folder, flight, fraction):
