@@ -172,8 +172,10 @@ class Canvas(QWidget):
             self._idle.start()
         if self._dissolves and old and not old.is_near(picture.request):
             self._start_dissolve(old, picture.request)
-        self._overdue.stop()
-        self.update()
+        # A further frame of a view that has been left is not worth stretching: that would hold up the new view's.
+        if picture.request is self.request or not old or old.request is not picture.request:
+            self._overdue.stop()
+            self.update()
         self.changed.emit()
 
     def _start_dissolve(self, old: Picture, request: Request) -> None:

@@ -32,6 +32,17 @@ def test_a_drag_moves_the_old_picture_without_the_worker(user, worker):
     assert np.array_equal(user.screen()[20:, 30:], before[:-20, :-30])
 
 
+def test_a_further_frame_of_a_view_that_was_left_is_kept_but_not_stretched(user, worker, monkeypatch):
+    left, updates = user.canvas.picture, []
+    worker.stop()
+    user.drag((50, 40), (80, 60))
+    monkeypatch.setattr(user.canvas, "update", lambda: updates.append(user.canvas.picture))
+    user.canvas.job.drafted.emit(further := Picture(left.request, left.frame))
+    assert user.canvas.picture is further
+    user.canvas.job.drafted.emit(fresh := Picture(user.canvas.request, left.frame))
+    assert updates == [fresh]
+
+
 def test_a_flip_mirrors_the_old_picture_without_the_worker(user, worker):
     user.press(Qt.Key.Key_Up)
     user.frame()
