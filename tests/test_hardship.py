@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from imports import import_path
 from places import scene_at
 from truth import check_against_truth
 
@@ -77,8 +78,7 @@ class Machine:
 
     def start(self, *words):
         environment = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
-        imports = os.pathsep.join(filter(None, (str(self.source), os.environ.get("PYTHONPATH"))))
-        environment |= {"HOME": str(self.home), "TMPDIR": str(self.folder), "PYTHONPATH": imports}
+        environment |= {"HOME": str(self.home), "TMPDIR": str(self.folder), "PYTHONPATH": import_path(self.source)}
         if self.shared_cache:
             environment["XDG_CACHE_HOME"] = str(Path(os.environ["NUMBA_CACHE_DIR"]).parents[2])
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

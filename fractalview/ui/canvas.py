@@ -164,7 +164,8 @@ class Canvas(QWidget):
 
     def _on_job_drafted(self, picture: Picture) -> None:
         old, self.picture = self.picture, picture
-        if not old or old.request is not picture.request:
+        first_of_request = not old or old.request is not picture.request
+        if first_of_request:
             self._keeping_up = self.job.seconds < self._patience_ms / 1000
         # One change of colour is soon followed by another, which anti-aliasing would hold up.
         self.job.hold(bool(old and picture.frame.exact and picture.request.recolours(old.request)))
@@ -173,7 +174,7 @@ class Canvas(QWidget):
         if self._dissolves and old and not old.is_near(picture.request):
             self._start_dissolve(old, picture.request)
         # A further frame of a view that has been left is not worth stretching: that would hold up the new view's.
-        if picture.request is self.request or not old or old.request is not picture.request:
+        if first_of_request or picture.request is self.request:
             self._overdue.stop()
             self.update()
         self.changed.emit()

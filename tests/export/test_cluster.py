@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from imports import import_path
 from places import landing_point, scene_at
 
 from fractalview import __version__, api
@@ -104,8 +105,7 @@ class Cluster:
         script.write_text(preload)
         loopback = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *options, *loopback, "--preload", script]
-        imports = os.pathsep.join(filter(None, (str(ROOT), os.environ.get("PYTHONPATH"))))
-        settings = {"PYTHONPATH": imports, "DASK_TEMPORARY_DIRECTORY": str(self.folder)}
+        settings = {"PYTHONPATH": import_path(ROOT), "DASK_TEMPORARY_DIRECTORY": str(self.folder)}
         with script.with_suffix(".log").open("w") as log:
             self.processes.append(subprocess.Popen(command, stderr=log, env=os.environ | settings))
         return self.processes[-1]
