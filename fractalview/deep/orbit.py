@@ -26,7 +26,7 @@ HOT = 10  # about log2 of how much delta grows between its last skip and z's own
 SQUARING_BITS = 1000  # from here three squares cost less than two products
 SHARING_BITS = 8000  # and from here they are worth a thread each
 BYTES_A_POINT = 200  # with its share of the skip table, and of the copies made on the way there
-MOST_NEW_POINTS = 2**19  # clearing the room for more at once would hold up a cancel
+MOST_NEW_POINTS = 2**16  # numpy clears their room with the GIL held, which holds up the window
 SLICE_NANOSECONDS = 10_000_000
 
 RECORD = crease_record(np.float64)
@@ -126,7 +126,8 @@ class Orbit:
         try:
             self._records.resize(points)  # in place, without a copy that would hold up a cancel
         except ValueError:  # a table is still looking at it
-            self._records = np.resize(self._records, points)
+            self._records = self._records.copy()  # np.resize would give a view, which can never grow in place
+            self._records.resize(points)
 
     def _step_nanoseconds(self) -> float:
         limbs = self._registers.bits / 64

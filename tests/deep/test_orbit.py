@@ -45,6 +45,16 @@ def test_it_grows_only_to_the_limit_and_can_go_on():
     assert (orbit.records == orbit_of(("0.25", "0"), -100, 5000).records).all()
 
 
+def test_growing_under_a_reader_leaves_it_able_to_grow_in_place():
+    orbit = orbit_of(("0.25", "0"), -100, 500)
+    read = orbit.records
+    finish(orbit.extend(-90, 5000))
+    whole = orbit_of(("0.25", "0"), -100, 5000).records
+    assert (orbit.records == whole).all()
+    assert (read == whole[:501]).all()
+    assert orbit._records.flags.owndata
+
+
 def test_one_that_cannot_fit_is_refused(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=50 * 2**20))
     with pytest.raises(TooLargeError, match="would not fit"):
