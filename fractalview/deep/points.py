@@ -6,7 +6,7 @@ from numba.extending import register_jitable
 from fractalview.deep.bignum import gmp
 from fractalview.deep.bignum.machine import ABS, IMAGINARY, NEGATE
 from fractalview.kernels.exponents import ZERO_EXPONENT
-from fractalview.kernels.iterate.records import crease_record
+from fractalview.kernels.iterate.table_layout import crease_record
 
 POINT = crease_record(np.float64)
 POWERS_OF_TWO = np.append(0.0, np.ldexp(1.0, np.arange(-1000, 1001)))

@@ -3,7 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import register_jitable
@@ -15,7 +15,7 @@ from fractalview.formula.catalogue import recurrence_of
 from fractalview.formula.expression import Fold
 from fractalview.formula.recurrence import Recurrence
 from fractalview.jit import compiled
-from fractalview.kernels.iterate.records import crease_record, point_record, skip_record
+from fractalview.kernels.iterate.table_layout import NO_JUMP, crease_record, point_record, skip_record
 from fractalview.progress import Progress, Stage, Work, finish
 
 SLICE_POINTS = 250_000
@@ -55,10 +55,8 @@ class Demands(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class SkipTable:
     arrays: dict[str, np.ndarray]  # by their names among the kernel's arguments
-    first_m: int
-    last_m: tuple[int, int]
+    arguments: dict[str, Any]  # and the numbers that go with them
     demands: Demands
-    minibrot: tuple[complex, complex]
 
 
 def build_table(
@@ -93,8 +91,17 @@ def build_table(
         "choices": _lay_out_choices(terms, points),
         "skips": _as_skips(terms, complex_),
     }
-    minibrot = _minibrot(terms, orbits[0], log_radius)
-    return SkipTable(arrays, starts[-2], (starts[1] - 1, starts[-1] - 1), demands, minibrot)
+    points["next_jump"] = NO_JUMP
+    arguments = {
+        "minibrot": _minibrot(terms, orbits[0], log_radius),
+        "safe_norm": safe_delta**2,
+        "log_radius": log_radius,
+        "first_m": starts[-2],
+        "last_m": (starts[1] - 1, starts[-1] - 1),
+        "orbit_size": plain.size,
+        "first_jump": NO_JUMP,
+    }
+    return SkipTable(arrays, arguments, demands)
 
 
 @functools.cache
@@ -167,6 +174,7 @@ def _lay_out_choices(terms: np.ndarray, points: np.ndarray) -> np.ndarray:
 def _as_skips(terms: np.ndarray, complex_: np.dtype) -> np.ndarray:
     """The kernel takes f and g already multiplied by a."""
     skips = np.zeros(terms.size, skip_record(complex_))
-    for name in skips.dtype.names or ():
+    skips["end"] = terms["start"] + terms["length"]
+    for name in set(skips.dtype.names or ()) - {"end"}:
         skips[name] = terms[name] * terms["a"] if name in ("f", "g", "g_bar") else terms[name]
     return skips

@@ -15,7 +15,7 @@ from fractalview.engine.planning.accuracy import cycle_gap
 from fractalview.engine.planning.grid import PixelGrid
 from fractalview.engine.planning.plan import Plan
 from fractalview.kernels.iterate.pixel import iteration_program
-from fractalview.kernels.iterate.records import TABLE_ARRAYS
+from fractalview.kernels.iterate.table_layout import TABLE_ARRAYS
 from fractalview.progress import Progress, Stage, Work
 from fractalview.scene import Channels, Size
 
@@ -96,8 +96,7 @@ def _plan_arguments(plan: Plan, grid: PixelGrid, top: int) -> np.ndarray:
     args["highest"] = formula.recurrence.ending.highest_count(plan.limit)
     args["cycle_gap"] = cycle_gap(formula, plan.real, 2**plan.grid.log_gap) ** 2
     if table := plan.table:
-        args["first_m"], args["last_m"], args["log_radius"] = table.first_m, table.last_m, table.demands.log_radius
-        args["minibrot"], args["safe_norm"] = table.minibrot, table.demands.safe_delta**2
-        args["orbit_size"] = table.arrays["orbit"].size
+        for name, value in table.arguments.items():
+            args[name] = value
         args["return_gap"] = cycle_gap(formula, plan.real, 1 / plan.grid.span) ** 2
     return whole

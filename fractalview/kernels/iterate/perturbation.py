@@ -9,7 +9,8 @@ from fractalview.formula.expression import Expression, Z, degree
 from fractalview.formula.steps import Perturbation
 from fractalview.kernels.exponents import ZERO_EXPONENT, Wide, exponent_of, power_of_two
 from fractalview.kernels.iterate.direct import gather
-from fractalview.kernels.iterate.records import Phase, Variant, crease_record, point_record, skip_record
+from fractalview.kernels.iterate.records import Phase, Variant
+from fractalview.kernels.iterate.table_layout import crease_record, point_record, skip_record
 from fractalview.lanes import Array, Lanes, Scratch, Variables, constant, loop, maximum, minimum, repeat, when, where
 from fractalview.lanes.complexes import Complex
 
@@ -91,8 +92,8 @@ class PerturbedIteration:
         with when(~leaving):
             for skip in Array(args.table.skips, skip_record(variant.complex)).visit(chosen):
                 landed = self._applied(skip, w, size)
-                pixel.z, pixel.exponent, pixel.m = landed.mantissa, landed.exponent, m + skip.length
-                self._state.steps += skip.length
+                pixel.z, pixel.exponent, pixel.m = landed.mantissa, landed.exponent, skip.end
+                self._state.steps += skip.length.astype(np.int32)
             # Only the first step's z is the pixel's own. The others are as good as the reference's.
             own = gather(variant, pixel.gathered, whole.in_units(0))
             pixel.gathered = tuple(

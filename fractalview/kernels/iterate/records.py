@@ -10,12 +10,12 @@ from fractalview.formula.recurrence import Recurrence
 from fractalview.kernels.accumulators import ACCUMULATORS, Accumulator
 from fractalview.kernels.field import FIELD
 from fractalview.kernels.iterate.rounds import ROUND_ARGS
+from fractalview.kernels.iterate.table_layout import TABLE_ARRAYS, table_args
 from fractalview.lanes import HANDLE, record
 from fractalview.scene import Channels
 
 TALLY = np.dtype([("steps", "i8"), ("skipped", "i8")])
 PERTURBED_COST = 6  # of a step beside a reference, in plain ones
-TABLE_ARRAYS = ("orbit", "points", "creases", "choices", "skips")
 
 
 class Phase(enum.IntEnum):
@@ -92,18 +92,10 @@ class Variant:
             shift=complex_,
             origin=complex_,  # the point of the plane that this is measured from
             seed=complex_,
-            minibrot=(
-                complex_,
-                (2,),
-            ),  # the first plus the second times d / 2^log_radius is c in the minibrot's own plane
+            **table_args(real),
             cycle_gap=real,  # the squared distance at which z has come back to itself
             return_gap=real,  # the same for delta, as a share of |delta|^2
-            safe_norm=real,  # |delta|^2 from which z alone is accurate enough, whatever lies ahead
             scale="i4",
-            log_radius="i4",  # the skips' unit of d, as a power of two
-            first_m="i4",
-            last_m=("i4", (2,)),  # the ends of the orbits
-            orbit_size="i4",  # with all its copies
             tile=("i4", (4,)),  # left, top, right and bottom
             stride="i4",  # a tile counts in these many pixels
             width="i4",
@@ -117,37 +109,3 @@ class Variant:
             table=[(name, HANDLE) for name in TABLE_ARRAYS],
             along_reference=(HANDLE, (len(self.channels),)),  # for each accumulator
         )
-
-
-def point_record(complex_: np.dtype) -> np.dtype:
-    """Z_m = z * 2^exponent. From |delta|^2 = `direct_from`, a pixel there may go on alone.
-
-    `choices` is (top, first, last): a pixel takes the skip named by choice `top - size`, kept from first to last.
-    """
-    return record(z=complex_, exponent="i4", choices=("i4", (3,)), direct_from="f4")
-
-
-def crease_record(real: type[np.floating]) -> np.dtype:
-    """The parts of Z_m before its first fold and before its second. One can be far smaller than another."""
-    return record(parts=(real, (4,)), exponents=("i4", (4,)))
-
-
-def skip_record(complex_: np.dtype) -> np.dtype:
-    """`length` steps at once: delta becomes v (a + f v / 2^level + g u) 2^exponent.
-
-    Here u = d / 2^log_radius and v = w + (kappa + h u) d. A formula with folds has no h, but has terms in the
-    conjugates of d and u, and `mirrored` conjugates its result.
-    """
-    return record(
-        a=complex_,
-        f=complex_,
-        kappa=complex_,
-        g=complex_,
-        h=complex_,
-        exponent="i4",
-        level="i4",
-        length="i4",
-        mirrored="i4",
-        kappa_bar=complex_,
-        g_bar=complex_,
-    )
