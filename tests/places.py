@@ -79,6 +79,11 @@ def landing_point(formula, digits):
 @functools.cache
 def minibrot_near_i(depth):
     """The nucleus, period and size of a minibrot about 10^-depth from i."""
+    return in_minibrot(depth, 0)
+
+
+def in_minibrot(depth, place):
+    """The same, with the point that lies in that minibrot as `place` does in the whole set."""
     with gmpy2.context(precision=8 * depth + 200):
         c, z, slope, period = mpc(0, 1), mpc(0), mpc(0), 0
         while abs(slope) < mpfr(10) ** depth:
@@ -88,4 +93,8 @@ def minibrot_near_i(depth):
             for _ in range(period - 1):
                 z, slope, product = z * z + c, 2 * z * slope + 1, 2 * z * product
             c -= z / slope
-        return decimals(c, 2 * depth + 30), period, Decimal(f"{1 / abs(product * slope):.6e}")
+        return (
+            decimals(c + place / (product * slope), 2 * depth + 30),
+            period,
+            Decimal(f"{1 / abs(product * slope):.6e}"),
+        )

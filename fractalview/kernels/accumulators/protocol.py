@@ -9,6 +9,7 @@ from fractalview.lanes import Array, Lanes, constant
 from fractalview.lanes.complexes import Complex
 
 State = tuple[Lanes, ...]
+MOST_SKIPPED = 2**30  # `skip` is told of no more steps than this, so that they fit an int32
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,11 @@ class Accumulator:
         """On the host: one real number for each point of a reference orbit, if `skip` needs it."""
         return np.empty(0, orbit.real.dtype)
 
-    def skip(self, state: State, along_reference: Array, first: Lanes, last: Lanes) -> State:
-        """Take in the reference's points after `first`, up to `last`. The pixel's own are all but the same."""
+    def skip(self, state: State, along_reference: Array, first: Lanes, last: Lanes, steps: Lanes) -> State:
+        """Take in the reference's points after `first`, up to `last`. The pixel's own are all but the same.
+
+        They lie `steps` apart, which is more than their difference where the orbit has jumps.
+        """
         return state
 
     def finish(self, state: State, exit_: Exit) -> tuple[Any, ...]:

@@ -40,8 +40,8 @@ class Stripes(Accumulator):
             sums[2**doubling :] += FADE**2**doubling * sums[: -(2**doubling)]
         return sums
 
-    def skip(self, state: State, along_reference: Array, first: Lanes, last: Lanes) -> State:
-        return (_faded(state[0] - along_reference[first], last - first) + along_reference[last],)
+    def skip(self, state: State, along_reference: Array, first: Lanes, last: Lanes, steps: Lanes) -> State:
+        return (_faded(state[0] - along_reference[first], steps) + along_reference[last],)
 
     def finish(self, state: State, exit_: Exit) -> tuple[Lanes, ...]:
         return (_faded(state[0].astype(np.float32), -exit_.overrun),)

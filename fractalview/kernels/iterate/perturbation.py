@@ -7,6 +7,7 @@ import numpy as np
 
 from fractalview.formula.expression import Expression, Z, degree
 from fractalview.formula.steps import Perturbation
+from fractalview.kernels.accumulators.protocol import MOST_SKIPPED
 from fractalview.kernels.exponents import ZERO_EXPONENT, Wide, exponent_of, power_of_two
 from fractalview.kernels.iterate.direct import gather
 from fractalview.kernels.iterate.records import Phase, Variant
@@ -34,33 +35,31 @@ class PerturbedIteration:
         self._has_copies = variant.real == np.float32  # of the orbit, each rounded in its own way
         self._zero = constant(0, np.int32)
         self._most_turns = maximum(args.budget // TURN_COST, LEAST_TURNS)
-        # A round counts in 32 bits. The last step allowed is one past the limit, to see whether that one escaped.
-        self._most_steps = minimum(args.limit + 1 - pixel.n, 2**30).astype(np.int32)
+        self._points = Array(args.table.points, point_record(variant.complex))
         self._state = Variables(
-            turns=self._zero, steps=self._zero, checkpoint=Wide(pixel.z.plain, self._zero), checkpoint_m=self._zero - 1
+            turns=self._zero, checkpoint=Wide(pixel.z.plain, self._zero), checkpoint_m=self._zero - 1
         )
 
     def run(self) -> Lanes:
         """Returns how many steps it skipped."""
-        pixel, state, tally = self._pixel, self._state, Variables(skipped=self._zero)
+        pixel, state, tally = self._pixel, self._state, Variables(skipped=constant(0, np.int64))
         with loop(lambda: self._may_go_on() & (pixel.phase < Phase.DIRECT)):
-            ahead = state.steps - state.turns
+            ahead = pixel.n - state.turns.astype(np.int64)
             with loop(lambda: self._may_go_on() & (pixel.phase == Phase.SKIPPING)):
                 self._skip()
-            tally.skipped += state.steps - state.turns - ahead
+            tally.skipped += pixel.n - state.turns.astype(np.int64) - ahead
             with when(self._may_go_on() & (pixel.phase == Phase.PERTURBING)):
                 self._step_plainly()
-        pixel.n += state.steps.astype(np.int64)
         return tally.skipped
 
     def _may_go_on(self) -> Lanes:
-        return (self._state.turns < self._most_turns) & (self._state.steps < self._most_steps)
+        """The last step allowed is one past the limit, to see whether that one escaped."""
+        return (self._state.turns < self._most_turns) & (self._pixel.n <= self._args.limit)
 
     def _skip(self) -> None:
         """One exact step, and with it as many more as the table allows a delta of this size."""
         variant, args, pixel = self._variant, self._args, self._pixel
-        points = Array(args.table.points, point_record(variant.complex))
-        point, start = points[pixel.m], points[self._zero]
+        point, start = self._points[pixel.m], self._points[self._zero]
         unit = maximum(point.exponent, pixel.exponent)
         reference, delta = Wide(point.z, point.exponent).in_units(unit), Wide(pixel.z, pixel.exponent)
         z = reference + delta.in_units(unit)
@@ -83,21 +82,28 @@ class PerturbedIteration:
         chosen = Array(args.table.choices, np.int32)[minimum(maximum(top - size, first), last)]
 
         # Skip 0 is the exact step alone, which plain floats make for less.
-        leaving = (chosen == 0) & (w.size > FLOOR + MARGIN)
+        single, next_jump = chosen == 0, where(rebasing, args.first_jump, point.next_jump)
+        leaving = single & (w.size > FLOOR + MARGIN) & (m + variant.burst <= next_jump)
+        at_jump = single & (m == next_jump)
+        with when(at_jump):  # the next point is not one step on, so rebase
+            rebased = whole.normalised()
+            pixel.z, pixel.exponent, pixel.m = rebased.mantissa, rebased.exponent, 0
         with when(leaving):
             small = delta.in_units(0)
             alone = small.norm.astype(np.float32) >= where(rebasing, start.direct_from, point.direct_from)
             pixel.z, pixel.m, pixel.exponent = where(alone, whole.in_units(0), small), m, exponent_of(small.norm)
             pixel.phase = where(alone, constant(Phase.DIRECT, np.int32), Phase.PERTURBING)
-        with when(~leaving):
+        with when(~(leaving | at_jump)):
+            n = pixel.n
             for skip in Array(args.table.skips, skip_record(variant.complex)).visit(chosen):
                 landed = self._applied(skip, w, size)
-                pixel.z, pixel.exponent, pixel.m = landed.mantissa, landed.exponent, skip.end
-                self._state.steps += skip.length.astype(np.int32)
+                pixel.z, pixel.exponent, pixel.m = landed.mantissa, landed.exponent, where(single, m + 1, skip.end)
+                pixel.n += skip.length
             # Only the first step's z is the pixel's own. The others are as good as the reference's.
             own = gather(variant, pixel.gathered, whole.in_units(0))
+            skipped = minimum(pixel.n - n - 1, MOST_SKIPPED).astype(np.int32)
             pixel.gathered = tuple(
-                accumulator.skip(state, Array(handle, variant.real), m, pixel.m - 1)
+                accumulator.skip(state, Array(handle, variant.real), m, pixel.m - 1, skipped)
                 for accumulator, state, handle in zip(variant.accumulators, own, args.along_reference, strict=True)
             )
             self._end_turn(Wide(pixel.z, pixel.exponent), pixel.m)
@@ -127,19 +133,23 @@ class PerturbedIteration:
         # not stopped. Between rounds, the pixel's exponent is that of its separation.
         separation = self._at_least_linear(power_of_two(pixel.exponent, np.dtype(variant.real)), pixel.z)
         run = Scratch(delta=pixel.z, m=pixel.m, gathered=pixel.gathered, separation=separation, copy=self._zero)
+        ahead = Scratch(jump=self._points[pixel.m].next_jump)
         plainly = Variables(going=constant(True, bool), overflowed=constant(False, bool))
         with loop(lambda: plainly.going & (pixel.phase == Phase.PERTURBING)):
             before, (perturbation, m) = (run.delta, run.m, run.gathered), self._rebased(run)
             alone = (run.separation > self._args.safe_norm) | ~recurrence.ending.goes_on(perturbation.z)
             tiny = perturbation.step(recurrence.step).norm < 4.0**FLOOR
-            with when(alone | tiny | ~self._may_go_on()):
-                self._leave_plain_steps(run, perturbation.z, alone, tiny)
+            next_jump = where(m == 0, self._args.first_jump, ahead.jump)
+            must_skip = tiny | (m + burst > next_jump)
+            with when(alone | must_skip | ~self._may_go_on()):
+                self._leave_plain_steps(run, perturbation.z, alone, must_skip)
                 plainly.going = False
             with when(plainly.going):
                 self._separate(run, self._plain_step(run, perturbation, m))
                 with repeat(constant(burst - 1, np.int32)):
                     self._separate(run, self._plain_step(run, *self._rebased(run)))
                 run.separation = self._at_least_linear(run.separation * float(self._degree) ** (2 * burst), run.delta)
+                ahead.jump = where(run.m == m + burst, next_jump, self._args.first_jump)
                 if self._has_copies:
                     following = run.copy + (self._args.last_m[1] + 1)
                     run.copy = where(following < self._args.orbit_size, following, 0)
@@ -148,7 +158,7 @@ class PerturbedIteration:
                         pixel.z, pixel.m, pixel.gathered = before
                         plainly.going, plainly.overflowed = False, True
                 with when(plainly.going):
-                    self._state.steps += burst
+                    pixel.n += burst
                     self._end_turn(Wide(run.delta, self._zero), run.m, TURNS_A_CYCLE_TEST // (4 if burst > 4 else 1))
         if burst > variant.unchecked_steps:
             with when(plainly.overflowed):
@@ -167,7 +177,7 @@ class PerturbedIteration:
             gathered, z = run.gathered, self._plain_step(run, *self._rebased(run))
             with when(~goes_on(z) | (left.steps == 0)):
                 pixel.z, pixel.gathered, pixel.phase = z, gathered, Phase.DIRECT
-                self._state.steps += burst - left.steps
+                pixel.n += (burst - left.steps).astype(np.int64)
             left.steps -= 1
 
     def _separate(self, run: Scratch, z: Complex) -> None:
@@ -193,13 +203,13 @@ class PerturbedIteration:
 
         return Perturbation(reference, z, delta, crease), m
 
-    def _leave_plain_steps(self, run: Scratch, z: Complex, alone: Lanes, tiny: Lanes) -> None:
+    def _leave_plain_steps(self, run: Scratch, z: Complex, alone: Lanes, must_skip: Lanes) -> None:
         pixel = self._pixel
         pixel.z, pixel.m, pixel.gathered = run.delta, run.m, run.gathered
         pixel.exponent = exponent_of(run.separation)
         with when(alone):
             pixel.z, pixel.phase = z, Phase.DIRECT
-        with when(tiny & ~alone):
+        with when(must_skip & ~alone):
             delta = Wide(run.delta, self._zero).normalised()
             pixel.z, pixel.exponent, pixel.phase = delta.mantissa, delta.exponent, Phase.SKIPPING
 

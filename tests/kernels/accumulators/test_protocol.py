@@ -31,7 +31,7 @@ class Nearness(Accumulator):
     def along_reference(self, orbit):
         return np.cumsum(nearness(np.abs(orbit).astype(float) ** 2)).astype(orbit.real.dtype)
 
-    def skip(self, state, along_reference, first, last):
+    def skip(self, state, along_reference, first, last, steps):
         return (state[0] + (along_reference[last] - along_reference[first]),)
 
     def finish(self, state, exit_):
