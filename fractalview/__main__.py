@@ -4,14 +4,16 @@ import atexit
 import gc
 import os
 import sys
+import time
 
 
 def main() -> None:
     """`fractalview`."""
+    began = time.perf_counter() - time.process_time()  # Python's own start is all computing, on one thread
     _tune_process()
     from fractalview.cli import main as command_line
 
-    command_line(prog_name="fractalview")
+    command_line(prog_name="fractalview", obj=began)
 
 
 def window() -> None:

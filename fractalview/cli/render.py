@@ -1,13 +1,14 @@
 """`fractalview render`."""
 
-import json
+import time
 from pathlib import Path
 
 import click
 
 from fractalview.cli.overwrite import confirm_overwrite, force_option
 from fractalview.cli.progress_bar import with_progress_bar
-from fractalview.cli.rendering_options import renderer_for, rendering_options, warn_of_a_low_limit
+from fractalview.cli.rendering_options import renderer_for, rendering_options
+from fractalview.cli.report import print_json, warn_of_undecided_pixels
 from fractalview.cli.scene_options import takes_scene
 from fractalview.scene import Scene, Size
 
@@ -37,10 +38,11 @@ def render(
     with renderer_for(threads, backend) as renderer:
         from fractalview.export.image import export_image  # late, so that it loads while the GPU starts
 
+        began = time.perf_counter()
         done = with_progress_bar(export_image(renderer, scene, size, output, backend, samples, bits, dpi, cluster))
-    warn_of_a_low_limit(scene, done.undecided)
+    warn_of_undecided_pixels(scene, done.undecided)
     if (backend, done.backend) == ("gpu", "cpu"):
         click.echo("The CPU drew this. The view needs float64, which the GPU lacks.", err=True)
     if report:
         facts = {"backend": done.backend, "precision": done.precision, "iterations": done.scene.iterations}
-        click.echo(json.dumps(facts | {"seconds": done.seconds}))
+        print_json(facts | {"undecided": done.undecided}, done.seconds, began)

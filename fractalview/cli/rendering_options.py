@@ -11,7 +11,7 @@ import click
 
 from fractalview.backends.cuda import driver as cuda_driver
 from fractalview.cli.scene_options import backend_option
-from fractalview.scene import MOST_SAMPLES, USUAL_SAMPLES, Scene, Size
+from fractalview.scene import MOST_SAMPLES, USUAL_SAMPLES, Size
 
 if TYPE_CHECKING:
     from fractalview.engine import Renderer
@@ -38,13 +38,6 @@ _OPTIONS = (
 
 def rendering_options(command: Callable[..., None]) -> Callable[..., None]:
     return functools.reduce(lambda function, option: option(function), reversed(_OPTIONS), command)
-
-
-def warn_of_a_low_limit(scene: Scene, undecided: float) -> None:
-    from fractalview.engine.planning.survey import MUCH_UNDECIDED
-
-    if scene.iterations and undecided > MUCH_UNDECIDED:
-        click.echo(f"{undecided:.0%} of the pixels hit the iteration limit; try --iterations auto.", err=True)
 
 
 @contextmanager

@@ -1,13 +1,14 @@
 """`fractalview video`."""
 
-import json
+import time
 from pathlib import Path
 
 import click
 
 from fractalview.cli.overwrite import confirm_overwrite, force_option
 from fractalview.cli.progress_bar import with_progress_bar
-from fractalview.cli.rendering_options import renderer_for, rendering_options, warn_of_a_low_limit
+from fractalview.cli.rendering_options import renderer_for, rendering_options
+from fractalview.cli.report import print_json, warn_of_undecided_pixels
 from fractalview.cli.scene_options import print_warnings, takes_scene
 from fractalview.formats.document import load
 from fractalview.scene import Scene, Size
@@ -52,9 +53,10 @@ def video(
     frames = (frame_path(output, number) for number in range(flight.frames))
     confirm_overwrite(frames if output.suffix.lower() == ".png" else [output], force)
     with renderer_for(threads) as renderer:
+        began = time.perf_counter()
         done = with_progress_bar(export_video(renderer, flight, size, output, backend, samples, cluster))
-    warn_of_a_low_limit(scene, done.undecided)
+    warn_of_undecided_pixels(scene, done.undecided)
     if report:
         facts = {"backend": done.backend, "frames": flight.frames, "source_images": done.source_images}
-        facts |= {"resumed_frames": done.resumed_frames, "undecided": done.undecided, "seconds": done.seconds}
-        click.echo(json.dumps(facts))
+        facts |= {"resumed_frames": done.resumed_frames, "undecided": done.undecided}
+        print_json(facts, done.seconds, began)

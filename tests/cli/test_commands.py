@@ -56,6 +56,24 @@ def test_a_limit_that_many_pixels_hit_is_reported(run):
     assert "hit the iteration limit" in run("render --iterations 5 --size 40x30 -o a.png").stderr
 
 
+def test_pixels_that_the_automatic_limit_leaves_undecided_are_reported(run):
+    chaos = run("render --formula burning-ship --re 0.3 --im -0.9 --zoom 1e4 --size 16x9 -o a.png --json")
+    assert json.loads(chaos.stdout)["undecided"] == 1
+    assert "100% of the pixels stay undecided" in chaos.stderr.splitlines()[-1]
+    home = run("render --size 16x9 -o a.png --json")
+    assert json.loads(home.stdout)["undecided"] < 0.01
+    assert "undecided" not in home.stderr
+
+
+def test_the_seconds_include_the_imports(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "fractalview", "render", "-oa.png", "--size=8x8", "--json"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    (engine,) = (line for line in result.stderr.splitlines() if line.endswith(" fractalview.engine"))
+    seconds = json.loads(result.stdout)["seconds"]
+    assert seconds["start"] > int(engine.split("|")[1]) / 1e6
+    assert min(seconds.values()) >= 0
+
+
 @pytest.mark.parametrize(
     ("words", "names"),
     [
