@@ -20,6 +20,8 @@ from fractalview.scene import Scene, Size
 
 FIRST_SECONDS = 0.014  # of iterating, before the first frame
 FRAME_SECONDS = 0.05  # and between later ones
+SURVEY_SECONDS = 0.03  # that a survey may hold up the first frame
+SURVEY_GROWTH = 4  # of its time, from one provisional picture to the next
 COARSEST = 32  # stride, in pixels
 SAMPLES = (4, 8, 16)  # for each pixel, in the successive anti-aliased frames
 
@@ -35,6 +37,7 @@ class _Drawing:
     survey: Survey
     workspace: Workspace
     seconds: Seconds
+    provisional: bool = False
     exact: bool = False
 
     def is_whole_of(self, scene: Scene, size: Size) -> bool:
@@ -43,7 +46,7 @@ class _Drawing:
 
     def frame(self, pixels: np.ndarray, samples: int = 1) -> Frame:
         backend = self.workspace.backend.kind
-        return Frame.of(self.plan, self.survey, backend, self.seconds, pixels, samples, self.exact)
+        return Frame.of(self.plan, self.survey, backend, self.seconds, pixels, samples, self.exact, self.provisional)
 
     def recoloured(self, stride: int = 1) -> Work[Frame]:
         return self.frame((yield from self.workspace.colour(self.plan, stride)))
@@ -79,35 +82,65 @@ class Refiner:
         return self._drawn.workspace.field.read_counts()
 
     def _frames(self, scene: Scene, size: Size, backend: str, focus: complex, afresh: bool, seconds: Seconds) -> Frames:
-        renderer, before = self._renderer, self._drawn
+        renderer, due = self._renderer, SURVEY_SECONDS
         backend = yield from renderer.processors.resolve(backend, scene, size)
         device, question = (yield from renderer.profile(backend)), (scene.view, scene.formula, scene.iterations, size)
+        overlap = self._overlap(scene, size)
+        old = overlap.old if overlap else None
+
+        def meanwhile(survey: Survey, plan: Plan) -> Frames:
+            nonlocal due
+            if seconds[Stage.LIMIT] > due and (stand_in := _provisional_plan(scene, old, survey, plan)):
+                due = SURVEY_GROWTH * seconds[Stage.LIMIT]
+
+                def frames_on(chosen: Backend) -> Any:
+                    drawing = _Drawing(stand_in, device, survey, renderer.workspace(chosen), seconds, provisional=True)
+                    return self._provisional_frames(drawing, focus)
+
+                yield from renderer.processors.run(backend, frames_on, stand_in)
+
         if afresh or not self._surveyed or self._surveyed[0] != question:
-            self._surveyed = question, (yield from renderer.survey(scene, size, device, renderer.references))
-        survey = self._surveyed[1]
-        overlap = Overlap.of(before.plan.scene, before.plan.size, scene, size) if before else None
-        resolved, channels = survey.resolve(scene, overlap.old if overlap else None), scene.colouring.channels
+            surveying = renderer.survey(scene, size, device, renderer.references, None if afresh else meanwhile)
+            self._surveyed = question, (yield from surveying)
+        survey, before = self._surveyed[1], self._drawn
+        resolved = survey.resolve(scene, old)
 
         if whole := before and not afresh and before.is_whole_of(resolved, size) and before.device == device:
-            plan = replace(before.plan, scene=resolved, channels=channels)
+            plan = replace(before.plan, scene=resolved, channels=scene.colouring.channels)
         else:
             plan = yield from make_plan(resolved, size, device, renderer.references)
 
         def frames_on(chosen: Backend) -> Any:
-            drawing = _Drawing(plan, device, survey, workspace := renderer.workspace(chosen), seconds)
-            usable = before and not afresh and before.workspace is workspace
-            usable = usable and set(channels) <= set(workspace.field.channels)
-            if usable and whole:
+            drawing = _Drawing(plan, device, survey, renderer.workspace(chosen), seconds)
+            if whole and self._has_field_for(drawing):
                 self._drawn, drawing.exact = drawing, True
                 yield (yield from drawing.recoloured())
             else:
-                yield from self._coarse_to_fine(drawing, overlap if usable else None, focus, afresh)
+                yield from self._coarse_to_fine(drawing, focus, afresh)
             yield from _settle(drawing, scene)
 
         yield from renderer.processors.run(backend, frames_on, plan)
 
-    def _coarse_to_fine(self, drawing: _Drawing, overlap: Overlap | None, focus: complex, afresh: bool) -> Frames:
+    def _overlap(self, scene: Scene, size: Size) -> Overlap | None:
+        return Overlap.of(self._drawn.plan.scene, self._drawn.plan.size, scene, size) if self._drawn else None
+
+    def _has_field_for(self, drawing: _Drawing) -> bool:
+        """Whether the last drawing's field is on the same processor, and has the channels that this one needs."""
+        if not self._drawn or self._drawn.workspace is not drawing.workspace:
+            return False
+        return set(drawing.plan.channels) <= set(drawing.workspace.field.channels)
+
+    def _provisional_frames(self, drawing: _Drawing, focus: complex) -> Frames:
+        """At least one, and more for as long as the survey has taken. The pixels that escape are kept."""
+        with Slices(self._coarse_to_fine(drawing, focus, afresh=False)) as steps:
+            for step in steps:
+                yield step
+                if isinstance(step, Frame) and drawing.seconds[Stage.PIXELS] > drawing.seconds[Stage.LIMIT]:
+                    break
+
+    def _coarse_to_fine(self, drawing: _Drawing, focus: complex, afresh: bool) -> Frames:
         workspace, plan, seconds = drawing.workspace, drawing.plan, drawing.seconds
+        overlap = self._overlap(plan.scene, plan.size) if self._has_field_for(drawing) and not afresh else None
         unchanged = overlap and self._drawn and self._drawn.exact and overlap.old.iterations == plan.limit
         pending = plan.size.pixels * (1 - (overlap.share_kept(plan.size) if overlap and unchanged else 0))
         if not overlap and self._drawn and self._drawn.workspace is workspace:
@@ -126,15 +159,29 @@ class Refiner:
                         yield (yield from drawing.recoloured(stride))
                         shown = seconds[Stage.PIXELS]
                         yield progress
-            if pending > plan.size.pixels / 2:
+            if pending > plan.size.pixels / 2 and not drawing.provisional:
                 self._pixel_seconds[workspace.backend] = (seconds[Stage.PIXELS] - began) * stride**2 / pending
             drawing.exact = stride == 1
             yield drawing.frame(slices.result.pixels)
 
     def _first_stride(self, backend: Backend, pending: float, survey_seconds: float) -> int:
         """The finest grid that can be ready in time, going by the last pass or else by the survey."""
-        expected = pending * self._pixel_seconds.get(backend, survey_seconds / SURVEY_SIZE.pixels / backend.workers)
+        by_survey = survey_seconds / SURVEY_SIZE.pixels / backend.workers
+        # A slow survey means a slow view, however quick the last one was.
+        by_last_pass = self._pixel_seconds.get(backend, by_survey)
+        expected = pending * (max(by_survey, by_last_pass) if survey_seconds > SURVEY_SECONDS else by_last_pass)
         return min(COARSEST, 2 ** math.ceil(math.log2(max(1.0, expected / FIRST_SECONDS)) / 2))
+
+
+def _provisional_plan(scene: Scene, old: Scene | None, survey: Survey, plan: Plan) -> Plan | None:
+    """What to draw while the survey goes on. None if a blank picture would replace one that may yet prove right."""
+    limit = max(survey.limit, (old and old.iterations) or 1)
+    if not plan.any_limit and not scene.iterations and (limit > plan.limit or not survey.escaped.size):
+        return None
+    counts = old.colouring.counts if old and not survey.escaped.size else None
+    colouring = replace(scene.colouring, counts=scene.colouring.counts or counts)
+    resolved = survey.resolve(replace(scene, iterations=min(limit, plan.limit), colouring=colouring), old)
+    return replace(plan, scene=resolved, channels=colouring.channels)
 
 
 def _settle(drawing: _Drawing, scene: Scene) -> Frames:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from fractalview.backends.interface import Backend
-from fractalview.engine.device.sampling import take_survey
+from fractalview.engine.device.sampling import Meanwhile, take_survey
 from fractalview.engine.device.workspace import Region, Workspace, require_room
 from fractalview.engine.planning.plan import Plan
 from fractalview.engine.planning.planner import DeviceProfile, make_plan
@@ -27,8 +27,15 @@ class Renderer:
         chosen = yield from self.processors.open(backend)
         return DeviceProfile.of([chosen.preferred], self.processors.cpu.workers)
 
-    def survey(self, scene: Scene, size: Size, device: DeviceProfile, references: ReferenceCache) -> Work[Survey]:
-        return take_survey(scene, size, device, references, self._survey_workspace)
+    def survey(
+        self,
+        scene: Scene,
+        size: Size,
+        device: DeviceProfile,
+        references: ReferenceCache,
+        meanwhile: Meanwhile | None = None,
+    ) -> Work[Survey]:
+        return take_survey(scene, size, device, references, self._survey_workspace, meanwhile)
 
     def draw(self, plan: Plan, backend: str, rows: range | None = None, samples: int = 1, bits: int = 8) -> Work[Band]:
         """Exactly those rows of the whole picture. With "auto", the CPU draws what a GPU fails to."""

@@ -48,6 +48,7 @@ class Frame(Rendering):
     steps: Steps
     samples: int = 1  # of anti-aliasing: the most that a pixel has had
     exact: bool = True  # False while some pixels are stand-ins
+    provisional: bool = False  # whether the survey is still going on, so that the limit and the colours are stand-ins
 
     @classmethod
     def of(
@@ -59,6 +60,8 @@ class Frame(Rendering):
         pixels: np.ndarray,
         samples: int,
         exact: bool = True,
+        provisional: bool = False,
     ) -> "Frame":
-        counted = survey.undecided, survey.escaped, survey.steps(plan.limit, plan.size)
-        return cls(plan.scene, plan.size, backend, plan.precision, seconds, pixels, *counted, samples, exact)
+        counted = survey.undecided_at(plan.limit), survey.escaped, survey.steps(plan.limit, plan.size)
+        rendering = plan.scene, plan.size, backend, plan.precision, seconds
+        return cls(*rendering, pixels, *counted, samples, exact and not provisional, provisional)

@@ -50,7 +50,7 @@ def prepare_picture(
         survey, references = surveyed or (yield from survey_afresh(renderer, scene, size, source.device))
         plan = yield from make_plan(survey.resolve(scene), size, source.device, references, () if bits == RAW else None)
         on_failure.pop_all()
-    return Prepared(source, plan, survey.undecided)
+    return Prepared(source, plan, survey.undecided_at(plan.limit))
 
 
 def _cpu_seconds(surveyed: Surveyed, scene: Scene, size: Size) -> float:

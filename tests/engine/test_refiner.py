@@ -1,3 +1,4 @@
+import math
 import random
 from contextlib import closing
 from dataclasses import replace
@@ -10,14 +11,15 @@ from truth import disagreement
 from fractalview.engine import Frame, Refiner, Renderer, refiner
 from fractalview.engine.device import iteration
 from fractalview.progress import finish
-from fractalview.scene import PALETTES, Colouring, CountRange, Size
+from fractalview.scene import PALETTES, Colouring, CountRange, Formula, Size
 
 SIZE = Size(203, 117)
 SCENE = scene_at("-0.743643887037158704752191506114774", "0.131825904205311970493132056385139", "1e14", 8000)
 
 
 @pytest.fixture
-def view(processors):
+def view(processors, monkeypatch):
+    monkeypatch.setattr(refiner, "SURVEY_SECONDS", math.inf)  # so that a busy machine adds no frames
     return Refiner(Renderer(processors))
 
 
@@ -105,6 +107,33 @@ def test_after_any_interrupted_moves_it_settles_on_the_fresh_field(view, rendere
             fresh = finish(renderer.field(settled.scene, size, "cpu", channels=("gradient",)))
             assert disagreement(fresh.smooth, view.counts(), fresh.gradient) <= 0.001
             assert np.mean(np.isinf(fresh.smooth) != np.isinf(view.counts())) < 0.01
+
+
+@pytest.mark.parametrize("limit", [None, 10**6])
+def test_a_slow_survey_shows_provisional_frames_and_ends_as_an_export_does(view, renderer, backend, monkeypatch, limit):
+    monkeypatch.setattr(refiner, "SURVEY_SECONDS", 0)
+    scene = scene_at("-0.7436", "0.1318", 3000, limit)
+    frames = [replace(f, pixels=f.pixels.copy()) for f in view.refine(scene, SIZE, backend) if isinstance(f, Frame)]
+    assert frames[0].provisional
+    assert not any(frame.exact for frame in frames if frame.provisional)
+    final, exported = next(filter(exact, frames)), finish(renderer.render(scene, SIZE, backend))
+    assert frames[0].scene.iterations < final.scene.iterations
+    assert final.scene == exported.scene
+    assert np.mean(final.pixels != exported.pixels) < 0.001
+
+
+def test_a_provisional_frame_comes_before_a_survey_that_would_take_days(view, monkeypatch):
+    monkeypatch.setattr(refiner, "SURVEY_SECONDS", 0)
+    chaos = scene_at("0.3", "-0.9", "1e4", 10**12, Formula("burning-ship"))
+    assert until(lambda _: True, view, chaos, "cpu").provisional
+
+
+def test_a_provisional_frame_keeps_the_limit_of_the_view_before(view, monkeypatch):
+    scene = replace(SCENE, iterations=None)
+    limit = until(exact, view, scene, "cpu").scene.iterations
+    monkeypatch.setattr(refiner, "SURVEY_SECONDS", 0)
+    moved = until(lambda _: True, view, replace(scene, view=scene.view.zoomed(1.1)), "cpu")
+    assert (moved.provisional, moved.scene.iterations) == (True, limit)
 
 
 def test_colours_hold_still_through_a_small_move(view):

@@ -9,7 +9,6 @@ from places import landing_point, minibrot_near_i, scene_at
 from truth import check_against_truth, disagreement
 
 from fractalview.engine import Processors, ReferenceCache, Renderer
-from fractalview.engine.device import sampling
 from fractalview.errors import FractalviewError, TooLargeError
 from fractalview.progress import finish
 from fractalview.scene import Colouring, CountRange, Formula, Palette, Scene, Size
@@ -71,8 +70,7 @@ def test_the_automatic_limit_gives_up_on_chaos(renderer):
     assert frame.scene.iterations <= 200_000
 
 
-def test_a_view_where_nothing_ever_decides_gets_a_low_limit(renderer, monkeypatch):
-    monkeypatch.setattr(sampling, "MOST_ROUNDS", 10)
+def test_a_view_where_nothing_ever_decides_gets_a_low_limit(renderer):
     siegel_disc = scene_at("-0.368684", "-0.337745", 40, formula=julia("-0.3905408702184", "-0.586787907346969"))
     assert finish(renderer.field(siegel_disc, Size(8, 8), "cpu")).scene.iterations == 5000
 

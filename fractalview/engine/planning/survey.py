@@ -12,7 +12,9 @@ from fractalview.scene import CountRange, Formula, Scene, Size
 
 SURVEY_SIZE = Size(64, 48)
 LEAST_LIMIT = 5000
-MARGIN = 16  # finer detail than the sample meets is slower still; room for it costs little once the rest is decided
+TAIL = 64  # the limit follows the geometric mean of so many of the highest counts; any one of them is mostly luck
+# Finer detail than the sample meets is slower still. Room for it costs little once the rest is decided.
+MARGIN, TAIL_MARGIN = 16, 256  # times that mean, and times its lead over the counts below
 MUCH_UNDECIDED = 0.01  # a share of the pixels that shows in the picture
 CHEAP_STEPS = 200  # for each pixel of the picture
 # A colour range stays put within the first of these, in spreads, and leaps past the second.
@@ -35,25 +37,32 @@ class Survey:
     reached: int  # the count that the undecided samples have come to, or the last ones had
     tallies: np.ndarray  # each sample's steps, and how many of those it skipped
     waiting: np.ndarray  # whether each is undecided
+    exhausted: bool = False  # whether it stopped only because going on would cost too much
 
     @property
     def undecided(self) -> float:
-        return np.count_nonzero(self.waiting) / SURVEY_SIZE.pixels
+        return int(np.count_nonzero(self.waiting)) / SURVEY_SIZE.pixels
 
     @property
     def highest(self) -> float:
         return float(self.escaped[-1]) if self.escaped.size else 0.0
 
-    @property
+    @functools.cached_property
     def limit(self) -> int:
-        needed = (MARGIN if self.undecided < MUCH_UNDECIDED else 2) * self.highest
-        if self.undecided:
-            needed = min(needed, self.reached)
-        elif not needed:  # all interior, which took this long to prove
-            needed = self.reached
-        needed = max(needed, LEAST_LIMIT)
-        decade = 10 ** int(math.log10(needed))
-        return min(self.most_limit, next(decade * step for step in (1, 2, 5, 10) if decade * step >= needed))
+        needed: float = 0 if self.undecided else self.reached  # an interior took this long to prove
+        if self.escaped.size:
+            high = math.exp(np.log(np.maximum(self.escaped[-TAIL:], 1)).mean())
+            lower = self.escaped[-4 * TAIL :][0]
+            needed = max(MARGIN * high, TAIL_MARGIN * (high - lower))
+        needed = max(min(needed, self.reached) if self.undecided else needed, LEAST_LIMIT)
+        rounds = [10 ** int(math.log10(needed)) * step for step in (1, 2, 5, 10)]
+        if self.exhausted and self.reached <= needed < self.most_limit:  # the picture must not cost more still
+            return max(each for each in rounds if each <= needed)
+        return min(self.most_limit, min(each for each in rounds if each >= needed))
+
+    def undecided_at(self, limit: int) -> float:
+        """The share of a picture with that limit which neither escapes nor is known to be interior."""
+        return self.undecided + int(np.count_nonzero(self.escaped > limit)) / SURVEY_SIZE.pixels
 
     @functools.cached_property
     def counts(self) -> CountRange:

@@ -62,7 +62,7 @@ def plan_video(renderer: Renderer, flight: Flight, size: Size, device: DevicePro
     assert goal.colouring.counts
     goal = replace(goal, colouring=replace(goal.colouring, counts=_approached(goal.colouring.counts, ranges)))
     groups = [replace(group, scene=seen_from(goal, group.scene.view, group.scene.iterations)) for group in groups]
-    return VideoPlan(flight, size, groups, references, arrival.undecided)
+    return VideoPlan(flight, size, groups, references, arrival.undecided_at(goal.iterations or arrival.limit))
 
 
 def _as_planning(fraction: float, progress: Progress) -> Progress:

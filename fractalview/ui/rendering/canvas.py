@@ -82,7 +82,7 @@ class Canvas(QWidget):
 
     def as_shown(self, scene: Scene) -> Scene:
         """With the limit and colour range that the screen has, if it shows that scene in whatever colours."""
-        if not self.picture:
+        if not self.picture or self.picture.frame.provisional:
             return scene
         asked, shown = self.picture.request.scene, self.picture.frame.scene
         if replace(asked, colouring=scene.colouring) != scene or asked.colouring.counts != scene.colouring.counts:

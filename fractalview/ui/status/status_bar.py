@@ -13,7 +13,7 @@ from fractalview.ui.widgets.labels import ElidedLabel
 from fractalview.ui.widgets.refresh_timer import RefreshTimer
 
 MESSAGE_MS = 6000
-MANY_PIXELS = 0.02
+MANY_PIXELS = 0.01
 STOPPED = "Stopped. F5 draws the picture again."
 
 
@@ -23,7 +23,7 @@ class StatusBar(QStatusBar):
         self._canvas, self._backends = canvas, backends
         self.notice, self.limit_notice, self.place = ElidedLabel(), QLabel(indent=8), QLabel(indent=8)
         self.smoothing = QLabel(indent=8)
-        self.limit_notice.setToolTip("They may be outside the set. Raise the limit (I), or choose Auto (A).")
+        self.limit_notice.setToolTip("They are drawn as interior, but may be outside the set. I doubles the limit.")
         self._lasting, self._seen = "", QDeadlineTimer()
         self._no_gpu_seen: QDeadlineTimer | None = None
         self.setSizeGripEnabled(False)
@@ -87,6 +87,10 @@ class StatusBar(QStatusBar):
 
 
 def _limit_notice(picture: Picture) -> str:
-    if picture.request.scene.iterations is None or picture.frame.undecided < MANY_PIXELS:
+    if picture.frame.provisional:
+        return "Still resolving…"
+    if picture.frame.undecided <= MANY_PIXELS:
         return ""
+    if picture.request.scene.iterations is None:
+        return f"{picture.frame.undecided:.0%} of the pixels stay undecided"
     return f"\N{WARNING SIGN} {picture.frame.undecided:.0%} of the pixels hit the iteration limit"

@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 from PySide6.QtCore import Qt
 
-from fractalview.scene import MOST_ITERATIONS, Colouring, CountRange, Scene, View
+from fractalview.scene import MOST_ITERATIONS, Colouring, CountRange, Formula, Scene, View
 
 OUTSIDE = View(Decimal(3), Decimal(3), Decimal(10))  # quick at any limit
 
@@ -54,6 +54,12 @@ def test_a_notice_says_when_many_pixels_hit_a_manual_limit(open_window):
     user.press(Qt.Key.Key_A)
     user.frame()
     assert not user.window.status.limit_notice.text()
+
+
+def test_a_notice_says_when_pixels_stay_undecided_at_the_automatic_limit(open_window):
+    user = open_window(Scene(View(Decimal("0.3"), Decimal("-0.9"), Decimal(10_000)), Formula("burning-ship")))
+    user.frame()
+    assert user.window.status.limit_notice.text() == "100% of the pixels stay undecided"
 
 
 @pytest.mark.parametrize(("hold_limit", "after_moving"), [(False, None), (True, 321)])

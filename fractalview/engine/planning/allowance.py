@@ -1,0 +1,55 @@
+"""What the search for an automatic limit may spend. docs/limit.md gives the reasons.
+
+Work is counted and never timed, so that a view gets the same limit on every run.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fractalview.engine.planning.plan import Plan
+from fractalview.engine.planning.references import Reference
+from fractalview.engine.planning.survey import SURVEY_SIZE
+from fractalview.kernels.iterate.records import Phase
+
+USUAL_WORK = 3 * 10**9  # of all the samples together, in plain Mandelbrot steps
+FEWEST_CHARGED = 32  # samples; a packet that is nearly empty takes as long as a full one
+# Where the reference is long, the first escape may take so many steps a point, and the last so many times that.
+FIRST_ESCAPE_STEPS, LAST_ESCAPE_FACTOR = 4, 64
+
+MOST_POINTS = 2**23
+LONG_PASSAGE = 1e7  # an orbit that has this amplification and is still contracting may well do so for ever
+PASSAGE_POINTS, PASSAGE_NANOSECONDS = 2**20, 0.25e9  # the most for such an orbit
+
+
+def stored_points(reference: Reference) -> int:
+    return sum(orbit.last for orbit in reference.orbits)
+
+
+def may_double(reference: Reference) -> bool:
+    """Whether its orbits may grow to twice their cost."""
+    points, sensitivity = stored_points(reference), reference.sensitivity
+    if sensitivity.amplification < LONG_PASSAGE or sensitivity.settling == 1:
+        return points < 0.75 * MOST_POINTS
+    nanoseconds = sum(orbit.nanoseconds for orbit in reference.orbits)
+    return points < 0.75 * PASSAGE_POINTS and 2 * nanoseconds < PASSAGE_NANOSECONDS
+
+
+class Allowance:
+    """The work that one survey's samples may do."""
+
+    def __init__(self, plan: Plan, reference: Reference | None) -> None:
+        self._cost, self._direct_cost = plan.variant.step_cost, replace(plan.variant, perturbed=False).step_cost
+        points = stored_points(reference) if reference else 0
+        slow = reference and reference.sensitivity.amplification > points  # long by a slow passage, and not by depth
+        self._first_escape_by = 0 if slow else FIRST_ESCAPE_STEPS * points * self._cost * SURVEY_SIZE.pixels
+        self._spent = self._spent_at_first_escape = 0
+
+    def spend(self, phases: np.ndarray, budget: int, any_escaped: bool) -> bool:
+        """Charge for a round of the samples that are in these phases. Returns whether it may be made."""
+        if any_escaped and not self._spent_at_first_escape:
+            self._spent_at_first_escape = max(self._spent, 1)
+        mean_cost = np.where(phases == Phase.DIRECT, self._direct_cost, self._cost).mean()
+        self._spent += int(budget * max(phases.size, FEWEST_CHARGED) * mean_cost)
+        earned = LAST_ESCAPE_FACTOR * min(self._spent_at_first_escape, self._first_escape_by)
+        return self._spent <= max(USUAL_WORK, earned if any_escaped else self._first_escape_by)
