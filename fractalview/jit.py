@@ -1,4 +1,4 @@
-"""Compiling with numba, into our own kernel cache. Every private call into numba is here.
+"""Compiling for the CPU, into our own kernel cache. Every private call into numba is here.
 
 Each function is given a cache object of its own. Numba's settings and classes are the caller's, and stay as they are.
 """
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from llvmlite import binding
 from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
@@ -18,6 +19,8 @@ from numba.core.serialize import dumps
 from numba.np.unsafe.ndarray import to_fixed_tuple as to_fixed_tuple
 
 from fractalview.kernel_cache import cache_folder, can_cache, read_kernel, write_kernel
+
+_engines: list[binding.ExecutionEngine] = []  # each holds the memory of a function's code
 
 
 def compiled(function: Callable[..., Any]) -> Any:
@@ -38,6 +41,28 @@ def compile_for_cpu(function: Callable[..., None], arguments: tuple[numba.types.
 def cpu_features() -> list[str]:
     """Of the processor that numba compiles for, such as "+avx2". NUMBA_CPU_FEATURES can change them."""
     return cpu_target.target_context.codegen().magic_tuple()[2].split(",")
+
+
+def load_function(name: str, source: Callable[..., object], write: Callable[[], str]) -> int:
+    """The address of a function in the LLVM module that `write` gives, which is called only if the cache lacks it."""
+    triple, cpu, features = cpu_target.target_context.codegen().magic_tuple()
+    digest = hashlib.sha256(repr((binding.llvm_version_info, triple, cpu, features)).encode()).hexdigest()[:16]
+    path, context = cache_folder() / f"{name}.{digest}.object", binding.create_context()
+    machine = binding.Target.from_triple(triple).create_target_machine(cpu, features, jit=True)
+    if not (code := can_cache(source) and read_kernel(path)):
+        module, options = binding.parse_assembly(write(), context), binding.create_pipeline_tuning_options(2)
+        module.triple, module.data_layout = triple, str(machine.target_data)
+        options.loop_unrolling = options.loop_vectorization = options.slp_vectorization = False
+        passes = binding.create_pass_builder(machine, options)
+        passes.getModulePassManager().run(module, passes)
+        code = machine.emit_object(module)
+        if can_cache(source):
+            write_kernel(path, code)
+    engine = binding.create_mcjit_compiler(binding.parse_assembly("", context), machine)
+    engine.add_object_file(binding.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    _engines.append(engine)
+    return engine.get_function_address(name)
 
 
 class _CpuCache(FunctionCache):

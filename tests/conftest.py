@@ -68,3 +68,9 @@ def backend(request):
 def precision(request, monkeypatch):
     monkeypatch.setenv("FRACTALVIEW_PRECISION", request.param)
     return request.param
+
+
+@pytest.fixture
+def eager_jumps(monkeypatch):
+    """So that orbits short enough to be checked have jumps too."""
+    monkeypatch.setattr("fractalview.deep.orbit.CAUTION", 0)

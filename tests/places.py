@@ -5,6 +5,7 @@ import random
 from decimal import Decimal
 
 import gmpy2
+import numpy as np
 from gmpy2 import mpc, mpfr
 from truth import STEPS
 
@@ -98,3 +99,8 @@ def in_minibrot(depth, place):
             period,
             Decimal(f"{1 / abs(product * slope):.6e}"),
         )
+
+
+def steps_at(orbit):
+    """How many steps lead to each of an orbit's points."""
+    return np.append(0, orbit.approaches["sums"]["steps"][orbit.points["jump"][:-1]].cumsum())

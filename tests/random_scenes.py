@@ -55,10 +55,11 @@ class MissError(Exception):
     """Newton's method went astray, and the aim must be taken again."""
 
 
-def random_case(seed, formulas=EVERY_FORMULA):
+def random_case(seed, formulas=EVERY_FORMULA, kinds=None):
     rng = random.Random(seed)
     formula = rng.choices(formulas, [_popularity(formula) for formula in formulas])[0]
     aims = ANY_FORMULA + (HOLOMORPHIC if formula.name == "mandelbrot" else [])
+    aims = [aim for aim in aims if not kinds or aim.__name__ in kinds]
     decades = rng.choices([6, 14, 30, 60, 400], [4, 5, 5, 2, 1])[0]
     while True:
         aim = rng.choice(aims)

@@ -3,166 +3,184 @@
 A skip takes w, the result of its exact first step, and d. With v = w + kappa(d) + h d^2 it gives
 delta = a v (1 + f v + g(d)), conjugated if `mirrored`. It holds while the third-order terms that it leaves out,
 chiefly `cubic` v^2 beside that 1, stay below the tolerance. With folds h is no complex number, and is left out too.
+
+These functions are traced into routines, on one skip or on a vector of them.
 """
 
-import math
-from typing import NamedTuple
+import functools
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
-from fractalview.deep.bignum.machine import ABS
-from fractalview.deep.points import fold_signs, power_of_two, z_of
+from fractalview.deep.points import (
+    FLOAT,
+    Mirrored,
+    crease_gaps,
+    exponent_of,
+    inverse,
+    mirror,
+    mirror_map,
+    modulus,
+    normalised,
+    power_of_two,
+    through_step,
+)
+from fractalview.formula.recurrence import FoldedPower
+from fractalview.lanes import Lanes, constant, maximum, minimum, record, sqrt, where
+from fractalview.lanes.complexes import Complex
+from fractalview.lanes.routines import whole
 
 NO_LIMIT = 2**20  # a level that no delta reaches
 MOST_GAIN = 2.0**50  # keeps kappa(d) inside float32
 
-TERMS = np.dtype(
-    [
-        ("a", "c16"),  # times 2^exponent
-        ("f", "c16"),  # this, `cubic` and `radius` measure v in units of 2^level
-        ("cubic", "c16"),
-        ("kappa", "c16"),
-        ("kappa_bar", "c16"),
-        ("g", "c16"),  # this, `h` and `drift` measure d in units of the largest d
-        ("g_bar", "c16"),
-        ("h", "c16"),
-        ("radius", "f8"),  # the largest |v|; 0 for a skip that never holds
-        ("gain", "f8"),  # the largest |kappa| on the way
-        ("drift", "f8"),  # the sum of the sizes of the terms that make up h
-        ("exponent", "i8"),
-        ("level", "i8"),
-        ("start", "i8"),
-        ("length", "i8"),
-        ("mirrored", "i8"),
-        ("slack", "f8"),  # log2 of the largest w, at the orbit's start, that could skip over this one's first point
-        ("growth", "f8"),  # log2 |dZ / dw| just after that point
-        ("size", "i8"),  # the largest exponent of w and d for which it holds
-    ]
-)
+
+@dataclass(frozen=True)
+class Skip:
+    a: Complex  # times 2^exponent
+    kappa: Complex
+    kappa_bar: Complex
+    # Where these multiply v or d, as do `radius` and `drift`, that is in units of 2^level.
+    f: Complex
+    cubic: Complex
+    g: Complex
+    g_bar: Complex
+    h: Complex
+    radius: Lanes  # the largest |v|; 0 for a skip that never holds
+    gain: Lanes  # the largest |kappa| on the way
+    drift: Lanes  # the sum of the sizes of the terms that make up h
+    exponent: Lanes
+    level: Lanes
+    mirrored: Lanes
+    size: Lanes  # the largest exponent of w and d for which it holds
+    start: Lanes
+    end: Lanes
+    length: Lanes  # in steps, which is more than end - start where there are jumps
+
+    @classmethod
+    def of(cls, item: Any) -> "Skip":
+        return cls(*(getattr(item, field.name) for field in fields(cls)))
 
 
-class SkipRule(NamedTuple):
-    power: int
-    folds: tuple[int, ...]  # Re and Im before the power, then after it
-    most_share: float  # of Z that delta may be, give or take a factor: the square root of the tolerance
-    largest_d: int  # as a power of two
+TERMS = record(**dict(zip((field.name for field in fields(Skip)), ["c16"] * 8 + ["f8"] * 3 + ["i8"] * 7, strict=True)))
 
 
-@register_jitable
-def modulus(z: complex) -> float:
-    return math.sqrt(z.real * z.real + z.imag * z.imag)
-
-
-@register_jitable
-def _exponent(positive: float) -> int:
-    """As `math.frexp` gives it, without the call."""
-    return (np.float64(positive).view(np.int64) >> 52) - 1022  # type: ignore[return-value]
-
-
-@register_jitable
-def _mirror(z: complex, mirrored: bool) -> complex:
-    return z.conjugate() if mirrored else z
-
-
-@register_jitable
-def _mirror_map(factor: complex, bar: complex, mirrored: bool) -> tuple[complex, complex]:
-    return (bar.conjugate(), factor.conjugate()) if mirrored else (factor, bar)
-
-
-@register_jitable
-def clearance(point: np.void, rule: SkipRule) -> tuple[float, int]:
-    """The largest delta that may skip over this point, as a mantissa and an exponent."""
-    power, most_share = rule.power, rule.most_share
-    z, exponent = z_of(point)
-    size = modulus(z)
-    room, level = 4 * most_share * size / (power - 1), exponent
-    for place in range(4):
-        if rule.folds[place] & ABS:  # no skip may cross a fold
-            gap, gap_level = abs(point["parts"][place]) / 2, point["exponents"][place] + 0
-            if place >= 2 and size > 0:
-                gap, gap_level = gap / (power * size ** (power - 1)), gap_level - (power - 1) * exponent
-            if gap * power_of_two(gap_level - level) < room:
-                room, level = gap, gap_level
-    return room, level
-
-
-@register_jitable(error_model="numpy", fastmath={"contract", "arcp"})
-def merge(first: np.void, point: np.void, second: np.void, rule: SkipRule, merged: np.void) -> None:
-    """Fill `merged` with `first`, then the step at `point`, then the rest of `second`."""
-    power, folds, most_share, largest_d = rule
-    merged["start"], merged["length"] = first["start"], first["length"] + second["length"]
-    merged["slack"], merged["growth"], merged["radius"] = first["slack"], first["growth"], 0.0
-    room, room_level = clearance(point, rule)
-    if first["radius"] == 0 or second["radius"] == 0 or room == 0:
-        return
-
-    # Away from its creases a fold is just a sign, with or without a mirror.
-    z, z_exponent = z_of(point)
-    x, y, u, v = fold_signs(point, folds)
-    mirrored = bool(first["mirrored"]) != (x * y * u * v < 0)
-    z = _mirror(z, first["mirrored"])
-    slope = first["a"] * (power * u)
-    for _ in range(power - 1):
-        slope *= z * x
-    slope *= x
-    slope_exponent = first["exponent"] + (power - 1) * z_exponent
-    steepness = modulus(slope)
-
-    room_level -= first["exponent"]
-    second_level = second["level"] - slope_exponent
-    level = min(first["level"], room_level, second_level, z_exponent - first["exponent"])
-    shrink, onward = power_of_two(level - first["level"]), slope * power_of_two(level - second_level)
-    relative = (
-        first["a"] * z.conjugate() * (power_of_two(level + first["exponent"] - z_exponent) / (z.real**2 + z.imag**2))
-    )
-    f, second_f = first["f"] * shrink, _mirror(second["f"], mirrored) * onward
-    cubic = first["cubic"] * (shrink * shrink) + relative * (power - 1) * (f + relative * ((power - 2) / 6))
-    f += relative * ((power - 1) / 2)
-    cubic += 2 * f * second_f + _mirror(second["cubic"], mirrored) * (onward * onward)
-    radius = min(
-        first["radius"] * power_of_two(first["level"] - level),
-        room * power_of_two(room_level - level) / modulus(first["a"]),
-        second["radius"] * power_of_two(second_level - level) / steepness,
-        most_share / math.sqrt(modulus(cubic)),
-    )
-
-    # The d that `second` adds, moved back to the start.
-    inverse, back = slope.conjugate() * (1 / steepness**2), power_of_two(-slope_exponent)
-    added, added_bar = _mirror_map(second["kappa"], second["kappa_bar"], mirrored)
-    added, added_bar = added * inverse, added_bar * inverse
-    moved = modulus(added) + modulus(added_bar)
-    cross = f * power_of_two(largest_d - level - slope_exponent)
-    g, g_bar = _mirror_map(second["g"], second["g_bar"], mirrored)
-    g, g_bar = g + first["g"] - 2 * cross * added, g_bar + first["g_bar"] - 2 * cross * added_bar
-    g_size = modulus(g) + modulus(g_bar)
-    drift = first["drift"] + back * (moved * (moved * modulus(cross) + g_size) + second["drift"] / steepness)
-    gain = max(first["gain"], modulus(first["kappa"]) + modulus(first["kappa_bar"]) + second["gain"] * back / steepness)
-    kappa = first["kappa"] + added * back
-    most_drift = most_share * most_share if max(folds) else most_share * max(1, modulus(kappa))
-    if not (radius > 0 and g_size < most_share and drift < most_drift and gain < MOST_GAIN):
-        return
-
-    a = _mirror(second["a"], mirrored) * slope
-    a_excess, excess = _exponent(abs(a.real) + abs(a.imag)), _exponent(radius)
-    unit = power_of_two(excess)
-    merged["a"], merged["exponent"] = a * power_of_two(-a_excess), slope_exponent + second["exponent"] + a_excess
-    merged["f"], merged["cubic"] = (f + second_f) * unit, cubic * (unit * unit)
-    merged["radius"], merged["level"] = radius * power_of_two(-excess), level + excess
-    merged["kappa"], merged["kappa_bar"] = kappa, first["kappa_bar"] + added_bar * back
-    merged["h"] = first["h"] + back * (added * (added * cross - first["g"]) + second["h"] * inverse)
-    merged["g"], merged["g_bar"], merged["gain"], merged["drift"] = g, g_bar, gain, drift
-    merged["mirrored"] = mirrored != bool(second["mirrored"])
-    # |v| is at most |w| + gain |d|, where d may be as large as w or as the view allows. Mantissas are about 2.
-    usable = merged["radius"] / 2
-    largest_w = max(usable / (1 + gain), usable - gain * power_of_two(largest_d - merged["level"]))
-    merged["size"] = merged["level"] + _exponent(largest_w) - 1
-
-
-def single_step(julia: bool) -> np.ndarray:
+def single_step(adds_d: Lanes, start: Lanes) -> Skip:
     """The skip that adds nothing to its exact first step."""
-    step = np.zeros(1, TERMS)
-    step["a"] = step["radius"] = step["length"] = 1
-    step["kappa"] = step["gain"] = 0 if julia else 1
-    step["level"] = step["size"] = NO_LIMIT
-    return step
+    zero, one, no_limit = constant(0, FLOAT), constant(1, FLOAT), whole(NO_LIMIT)
+    terms: dict[str, Any] = dict.fromkeys(("kappa_bar", "f", "cubic", "g", "g_bar", "h"), Complex(zero, zero))
+    terms |= {"a": Complex(one, zero), "kappa": Complex(adds_d, zero), "radius": one, "gain": adds_d, "drift": zero}
+    terms |= {"exponent": whole(0), "level": no_limit, "mirrored": whole(0), "size": no_limit}
+    return Skip(**terms, start=start, end=start + 1, length=whole(1))
+
+
+@dataclass(frozen=True)
+class SkipRule:
+    form: FoldedPower
+    adds_d: Lanes  # 1, or 0 in a Julia set
+    most_share: Lanes  # of Z that delta may be, give or take a factor: the square root of the tolerance
+    largest_d: Lanes  # as a power of two
+
+    def clearance(self, point: Any) -> tuple[Lanes, Lanes]:
+        """The largest delta that may skip over this point, as a mantissa and an exponent."""
+        room, level = (
+            modulus(point.z) * (self.most_share * (4 / (self.form.power - 1))),
+            point.exponent.astype(np.int64),
+        )
+        for gap, gap_level in crease_gaps(self.form, point):  # no skip may cross a fold
+            room, level = where(gap * power_of_two(gap_level - 1 - level) < room, (gap, gap_level - 1), (room, level))
+        return room, level
+
+    def merged(self, first: Skip, point: Any, second: Skip) -> Skip:
+        """`first`, then the step at `point`, then the rest of `second`. Its `a` is right even if it never holds."""
+        power, folded, most_share = self.form.power, any(self.form.folds), self.most_share
+        (slope, slope_exponent), mirrored = through_step(self.form, point, first.a, self._mirrored(first))
+        slope_exponent += first.exponent
+        steepness, to_start = modulus(slope), inverse(slope)
+
+        room, room_level = self.clearance(point)
+        room_level, z_level = room_level - first.exponent, point.exponent.astype(np.int64) - first.exponent
+        second_level = second.level - slope_exponent
+        level = functools.reduce(minimum, (first.level, room_level, second_level, z_level))
+        shrink, onward = power_of_two(level - first.level), slope * power_of_two(level - second_level)
+        relative = first.a * inverse(mirror(point.z, self._mirrored(first))) * power_of_two(level - z_level)
+        f, second_f = first.f * shrink, mirror(second.f, mirrored) * onward
+        cubic = first.cubic * (shrink * shrink) + relative * (f + relative * ((power - 2) / 6)) * float(power - 1)
+        f += relative * ((power - 1) / 2)
+        cubic += f * second_f * 2.0 + mirror(second.cubic, mirrored) * (onward * onward)
+        bounds = (
+            first.radius * power_of_two(first.level - level),
+            room * power_of_two(room_level - level) / modulus(first.a),
+            second.radius * power_of_two(second_level - level) / steepness,
+            most_share / sqrt(modulus(cubic)),
+        )
+        radius = functools.reduce(minimum, bounds)
+
+        # The d that `second` adds, moved back to the start.
+        back, lift = power_of_two(-slope_exponent), power_of_two(level - second.level)
+        added, added_bar = (each * to_start for each in mirror_map(second.kappa, second.kappa_bar, mirrored))
+        moved, cross, first_g = self._size(added, added_bar), f * back, first.g * shrink
+        g, g_bar = mirror_map(second.g, second.g_bar, mirrored)
+        g = g * lift + first_g - cross * added * 2.0
+        g_bar = g_bar * lift + first.g_bar * shrink - cross * added_bar * 2.0
+        h = first.h * shrink + (added * (added * cross - first_g) + second.h * to_start * lift) * back
+        g_size, kappa = self._size(g, g_bar), first.kappa + added * back
+        drift = first.drift * shrink + back * (
+            moved * (moved * modulus(f) * back + g_size) + second.drift * lift / steepness
+        )
+        gain = maximum(first.gain, self._size(first.kappa, first.kappa_bar) + second.gain * back / steepness)
+        most_drift = most_share * (most_share if folded else maximum(modulus(kappa), 1))
+        d = power_of_two(self.largest_d - level)
+        holds = (first.radius > 0) & (second.radius > 0) & (room > 0) & (radius > 0)
+        holds &= (g_size * d < most_share) & (drift * d < most_drift) & (gain < MOST_GAIN)
+
+        a, exponent = normalised(mirror(second.a, mirrored) * slope, slope_exponent + second.exponent)
+        excess = exponent_of(radius)
+        unit, radius, level = power_of_two(excess), where(holds, radius * power_of_two(-excess), 0), level + excess
+        # |v| is at most |w| + gain |d|, where d may be as large as w or as the view allows. Mantissas are about 2.
+        largest_w = maximum(radius * 0.5 / (1 + gain), radius * 0.5 - gain * power_of_two(self.largest_d - level))
+        return Skip(
+            a,
+            kappa,
+            first.kappa_bar + added_bar * back if folded else first.kappa_bar,
+            (f + second_f) * unit,
+            cubic * (unit * unit),
+            g * unit,
+            g_bar * unit if folded else first.g_bar,
+            first.h if folded else h * unit,
+            radius,
+            gain,
+            drift * unit,
+            exponent,
+            level,
+            where(mirrored, 1 - second.mirrored, second.mirrored) if folded else first.mirrored,
+            level + exponent_of(largest_w) - 1,
+            first.start,
+            second.end,
+            first.length + second.length,
+        )
+
+    def jump(self, retraced: Skip, point: Any, start: Lanes) -> Skip:
+        """The skip from a point near 0, given that from Z_0 over the same steps: its series, expanded about this w."""
+        (slope, exponent), mirrored = through_step(self.form, point, point.z, False)
+        w = mirror(slope, mirrored) * (power_of_two(exponent + point.exponent.astype(np.int64) - retraced.level))
+        w = w * (1 / self.form.power)
+        bend = retraced.cubic * w * 3.0
+        change = (retraced.f * 2.0 + bend) * w
+        factor = Complex(change.re + 1, change.im)
+        unit, share = inverse(factor), w * inverse(factor)
+        moved = replace(
+            retraced,
+            a=retraced.a * factor,
+            f=(retraced.f + bend) * unit,
+            kappa=retraced.kappa + retraced.g * share,
+            kappa_bar=retraced.kappa_bar + retraced.g_bar * share,
+        )
+        return replace(where(retraced.radius > 0, moved, retraced), start=start, end=start + 1)
+
+    def _mirrored(self, skip: Skip) -> Mirrored:
+        return any(self.form.folds) and skip.mirrored != 0
+
+    def _size(self, factor: Complex, bar: Complex) -> Lanes:
+        """The most that the map from x to factor x + bar conj(x) multiplies by."""
+        return modulus(factor) + modulus(bar) if any(self.form.folds) else modulus(factor)

@@ -4,227 +4,248 @@ Lengths can pass a float's range, so they are base-2 logarithms: `log_gap` is th
 pixels, and `log_radius` that of the distance to the farthest.
 """
 
+import functools
 import math
 from decimal import Decimal
-from typing import NamedTuple
 
+import gmpy2
 import numpy as np
 import psutil
-from numba.extending import register_jitable
 
-from fractalview.deep.bignum.machine import Assembler, execute, set_precision
-from fractalview.deep.bignum.squaring_threads import squaring_threads
-from fractalview.deep.points import POINT, store_parts, z_of
-from fractalview.deep.sensitivity import SUMS, Sensitivity, note_tightness, note_turn, note_weight, start_sums
+from fractalview.deep.bignum.arithmetic import workspace_for
+from fractalview.deep.bignum.digits import Format
+from fractalview.deep.bignum.evaluation import C_REGISTER, FIRST_SPARE, Z_REGISTER, spares_needed
+from fractalview.deep.jumps import APPROACH, LEAST_GAP, interpolate
+from fractalview.deep.points import has_creases, point_type
+from fractalview.deep.sensitivity import FIRST_SUMS, Sensitivity
+from fractalview.deep.stepping import ATTRACTED, STATE, StepVariant, advance
 from fractalview.errors import TooLargeError
-from fractalview.formula.expression import C, Folded, Z
 from fractalview.formula.recurrence import Recurrence
-from fractalview.jit import compiled
+from fractalview.kernels.exponents import ZERO_EXPONENT
 from fractalview.progress import Progress, Stage, Work
 
 Point = tuple[Decimal, Decimal]
 
-GUARD_BITS = 32  # rounding stays this far below the gap between neighbouring pixels
+GUARD_BITS = 40  # rounding stays this far below the gap between neighbouring pixels
 SPARE_BITS = 48  # and this much further, so that the view can zoom in on the same orbit
-ATTRACTED = -64.0  # log2 of the derivative at which a critical orbit has settled on a cycle
-SHARING_BITS = 8000  # from here a step's three squares are worth a thread each
-BYTES_A_POINT = 200  # with its share of the skip table, and of the copies made on the way there
-MOST_NEW_POINTS = 2**16  # their room is cleared with the GIL held, which holds up the window
-SLICE_NANOSECONDS = 10_000_000
-
-STATE = np.dtype(
-    [
-        ("last", "i8"),  # M, the index of the newest point
-        ("log_growth", "f8"),  # log2 |dZ_M / dZ_first|
-        ("next_log_growth", "f8"),
-        ("log_size", "f8"),  # log2 |Z_M|
-        ("least_log_size", "f8"),
-        ("cycle_log_size", "f8"),  # the least `log_size` since the orbit was nearly attracted
-        ("sums", SUMS),
-        ("bits", "i8"),
-        ("exponent", "i4", 2),
-    ]
-)
-
-
-class _Setup(NamedTuple):
-    """What the compiled loop is told of an orbit."""
-
-    degree: int
-    folds: tuple[int, ...]
-    escaped_log_size: float
-    critical: bool  # whether it starts from 0
-    differs_in_c: bool  # from the pixels that follow it
-    log_gap: float
-    attracted_log_growth: float
-    most_bits: int
-    z: int  # the place of Z among the registers
-    crease: int  # and that of the value inside a later fold, or -1
+CAUTION = 1.5  # a series is built once it would have saved this many times its cost
+BYTES_A_POINT = 120  # with its share of the skip table
+FIRST_POINTS, FIRST_APPROACHES = 4096, 16
+FEW_POINTS = 2**18  # these fit anywhere
+SLICE_NANOSECONDS = 5e6
 
 
 class Orbit:
-    """Z_0 ... Z_M, accurate for pixels that start 2^log_gap apart. With no `start` it is the critical orbit, from 0."""
+    """Z_0 ... Z_M, accurate for pixels that start 2^log_gap apart. With no `start` it is the critical orbit, from 0.
+
+    A critical orbit jumps over its repeats, unless `least_gap` is infinite, so its steps can far outnumber its points.
+    One that does not keep its points stops at exactly the step that it is told to.
+    """
 
     def __init__(
-        self, recurrence: Recurrence, c: Point, log_gap: float, start: Point | None = None, differs_in_c: bool = True
+        self,
+        recurrence: Recurrence,
+        c: Point | gmpy2.mpc,
+        log_gap: float,
+        start: Point | None = None,
+        *,
+        differs_in_c: bool = True,
+        least_gap: float = LEAST_GAP,
+        keeps_points: bool = True,
     ) -> None:
-        assembler = Assembler(C, Z)
-        self._instructions = assembler.assemble(Z, recurrence.step)
-        folded = (node.inner for node in assembler.places if isinstance(node, Folded) and node.inner != Z)
+        self._log_gap, self._degree = log_gap - SPARE_BITS, recurrence.degree
         # Passing by the critical point raises a gap to the formula's degree.
-        attracted = ATTRACTED + (recurrence.degree * min(float(log_gap), 0) if start else 0)
-        self._setup = _Setup(
-            recurrence.degree,
-            recurrence.form.folds,
-            math.log2(recurrence.ending.radius),
-            critical=not start,
-            differs_in_c=differs_in_c and not start,
-            log_gap=float(log_gap - SPARE_BITS),
-            attracted_log_growth=attracted,
-            most_bits=math.ceil(GUARD_BITS - min(log_gap - SPARE_BITS, 0) - attracted),
-            z=assembler.places[Z],
-            crease=next((assembler.places[inner] for inner in folded), -1),
-        )
-        self._registers = assembler.registers(self._setup.most_bits, {C: c, Z: start} if start else {C: c})
-        self._states = np.zeros(1, STATE)
-        self._state = self._states[0]
-        self._state["cycle_log_size"] = math.inf
-        start_sums(self._state["sums"])
-        self._memory = bytearray(1024 * POINT.itemsize)
-        self._advance(0, -math.inf)
+        attracted = ATTRACTED + (recurrence.degree * min(log_gap, 0) if start else 0)
+        differs_in_c = differs_in_c and not start
+        least_growth = 0 if differs_in_c else attracted  # each step adds c afresh, so its gap never shrinks far
+        bits = GUARD_BITS - min(self._log_gap, 0)
+        self._format = format_ = Format.holding(math.ceil(bits - least_growth))
+        self._variant = StepVariant(recurrence, format_.transforms)
+        self.c = format_.parse(c) if isinstance(c, tuple) else c
+        self._workspace, self._series = workspace_for(format_), format_.zeros(0)
+        self._coefficients: dict[int, list[gmpy2.mpc]] = {0: [self.c, gmpy2.mpc(1)]}
+        self._registers = format_.zeros(FIRST_SPARE + 1 + spares_needed(recurrence.step))
+        format_.write(self._registers[C_REGISTER], self.c)
 
-    def resolves(self, log_gap: float) -> bool:
-        return log_gap >= self._setup.log_gap
+        self._approaches = np.zeros(FIRST_APPROACHES, APPROACH)
+        self._approaches["sums"][0] = FIRST_SUMS
+        self._points = np.zeros(FIRST_POINTS if keeps_points else 1, point_type(recurrence.form))
+        self._states = np.zeros(1, STATE)
+        self._state = state = self._states[0]
+        state["sums"], state["approaches"], state["least_gap"] = FIRST_SUMS, 1, least_gap
+        state["caution"] = CAUTION
+        state["cycle_log_size"] = state["least_log_distance"] = math.inf
+        state["digit_bits"], state["most_length"], state["length"] = format_.digit_bits, format_.length, format_.length
+        state["bits"], state["least_growth"], state["attracted_log_growth"] = bits, least_growth, attracted
+        state["differs_in_c"], state["learns"], state["keeps_points"] = (
+            differs_in_c,
+            not start and least_gap < math.inf,
+            keeps_points,
+        )
+        if start:
+            format_.write(self._registers[Z_REGISTER], format_.parse(start))
+            state["sums"]["steps"] = 0
+        else:
+            self._registers[Z_REGISTER], state["last"] = self._registers[C_REGISTER], 1
+            for name in ("exponent", "exponents") if has_creases(recurrence.form) else ("exponent",):
+                self._points[name][0] = ZERO_EXPONENT
+
+    def resolves(self, log_gap: float, least_gap: float = 0) -> bool:
+        return log_gap >= self._log_gap and least_gap <= self._state["least_gap"]
 
     @property
     def last(self) -> int:
+        """The index of the newest point."""
         return int(self._state["last"])
 
     @property
+    def steps(self) -> int:
+        return int(self._state["sums"]["steps"])
+
+    @property
     def points(self) -> np.ndarray:
-        """Those so far. They stay as they are when the orbit grows."""
-        return np.frombuffer(self._memory, POINT, self.last + 1)
+        """Those so far. They stay as they are when the orbit grows, but for the last one's `jump` and creases."""
+        return self._points[: self.last + 1]
+
+    @property
+    def approaches(self) -> np.ndarray:
+        return self._approaches[: self._state["approaches"]]
+
+    @property
+    def z(self) -> gmpy2.mpc:
+        """Unless it has escaped."""
+        return self._format.read(self._registers[Z_REGISTER])
+
+    @property
+    def derivatives(self) -> tuple[gmpy2.mpc, gmpy2.mpc]:
+        """Of the newest point by Z_1 and by c, to some five digits, if the formula is holomorphic."""
+        sums, context = self._state["sums"], gmpy2.context()
+        slope = context.mul(gmpy2.mpc(complex(sums["slope"])), context.exp2(int(sums["exponent"])))
+        return slope, context.mul(slope, complex(sums["gain"][0]))
+
+    @property
+    def log_distance(self) -> float:
+        """From c to a nucleus whose period is `steps`, to first order."""
+        return float(self._state["log_distance"])
+
+    @property
+    def least_log_distance(self) -> float:
+        """Of the points before."""
+        return float(self._state["least_log_distance"])
 
     @property
     def least_log_size(self) -> float:
         """log2 of its closest approach to 0, or 0 if that is further."""
-        return float(self._state["least_log_size"])
+        return float(min(self._state["least_log_size"], self._state["log_size"]))
 
     @property
     def sensitivity(self) -> Sensitivity:
-        return Sensitivity.of(self._state["sums"], self.last)
+        return Sensitivity.of(self._state["sums"])
 
     @property
     def nanoseconds(self) -> float:
-        """Roughly how long it took."""
-        return self.last * self._step_nanoseconds
+        """Roughly how long it took. It is the same on every machine."""
+        return float(self._state["nanoseconds"])
+
+    @property
+    def escaped(self) -> bool:
+        return bool(self._state["log_size"] > math.log2(self._variant.recurrence.ending.radius))
+
+    @property
+    def attracted(self) -> bool:
+        return bool(self._state["settled"]) and not self.escaped
 
     def ended(self, log_radius: float) -> bool:
-        """Whether pixels up to 2^log_radius away need no more of it, whatever their limit."""
-        return _ended(self._state, self._setup, log_radius)
+        """Whether pixels up to 2^log_radius away need no more of it, whatever their limit.
+
+        Once they surround 0 a nucleus is among them, and rebasing can take them on for ever.
+        """
+        return bool(self._state["settled"] or self._state["log_distance"] < log_radius)
 
     def minibrot_log_size(self, log_radius: float) -> float:
         """Roughly log2 of the size of the minibrot whose nucleus ended it, or -inf if none did."""
-        log_size = -self._state["log_growth"] * self._setup.degree / (self._setup.degree - 1)
-        return float(log_size) if self.last and _surrounded(self._state, log_radius) else -math.inf
+        log_size = -self._state["sums"]["log_growth"] * self._degree / (self._degree - 1)
+        return float(log_size) if self.last and self._state["log_distance"] < log_radius else -math.inf
 
-    def extend(self, log_radius: float, length: int, threads: int = 1) -> Work[None]:
-        while self.last < length and not self.ended(log_radius):
-            stop = min(length, self.last + 1 + int(SLICE_NANOSECONDS / self._step_nanoseconds))
-            if stop >= (room := len(self._memory) // POINT.itemsize):
-                self._make_room(min(length, max(stop, room + min(room, MOST_NEW_POINTS))) + 1)
-            self._advance(stop, log_radius, threads)
-            yield Progress(
-                Stage.ORBIT, max(self.last / length, min(1.0, self._state["log_growth"] / -min(log_radius, -1)))
-            )
+    def extend(self, log_radius: float, steps: int) -> Work[None]:
+        """Call this before reading anything of it."""
+        yield from advance.load(self._variant)
+        while True:
+            yield (progress := self._progress(log_radius, steps))
+            if self._state["earned"]:
+                yield from self._build_series(int(self._state["earned"]), progress)
+            self._make_room()
+            self._advance(self._states, self._points, self._registers, steps, log_radius)
+            if self.steps >= steps or self.ended(log_radius):
+                return
 
-    def _make_room(self, points: int) -> None:
-        if points * BYTES_A_POINT > psutil.virtual_memory().available + len(self._memory):
-            raise TooLargeError(
-                f"This view needs a reference orbit of more than {self.last:,} points, which would not fit in"
-                " the free memory. Set a lower iteration limit, or move the centre."
-            )
-        more = bytes(points * POINT.itemsize - len(self._memory))
-        try:
-            self._memory += more  # in place, without a copy that would hold up a cancel
-        except BufferError:  # a table is still looking at it
-            self._memory = self._memory + more
+    def _progress(self, log_radius: float, steps: int) -> Progress:
+        grown = self._state["sums"]["tightest"] / -min(log_radius, -1)
+        return Progress(Stage.ORBIT, min(1.0, max(self.steps / steps, grown)))
 
-    @property
-    def _step_nanoseconds(self) -> float:
-        return (100 + 3 * (self._setup.most_bits / 64) ** 1.6) * (3 * math.log2(self._setup.degree) - 2)
+    def _advance(
+        self, states: np.ndarray, points: np.ndarray, registers: np.ndarray, steps: int, radius: float
+    ) -> None:
+        arrays = states, points, registers, *self._workspace, self._approaches, self._series
+        rooms, until = (max(points.size - 1, 1), self._approaches.size), states["nanoseconds"][0] + SLICE_NANOSECONDS
+        advance(self._variant, *arrays, *rooms, steps, until, radius)
 
-    def _advance(self, stop: int, log_radius: float, threads: int = 1) -> None:
-        setup, points = self._setup, np.frombuffer(self._memory, POINT)
-        with squaring_threads(2 if threads > 3 and setup.most_bits > SHARING_BITS else 0) as mailboxes:
-            advance(
-                self._instructions,
-                self._registers.address,
-                mailboxes,
-                self._states,
-                points,
-                setup,
-                stop,
-                float(log_radius),
-            )
+    def _make_room(self) -> None:
+        if self._state["approaches"] == self._approaches.size:
+            self._approaches = _enlarged(self._approaches, 4)
+        if self._state["keeps_points"] and self.last + 1 == self._points.size:
+            factor = 8 if self.last < FEW_POINTS else 2
+            if factor == 2 and factor * self.last * BYTES_A_POINT > psutil.virtual_memory().available:
+                raise TooLargeError(
+                    f"This view needs a reference orbit of more than {self.last:,} points, which would not fit in"
+                    " the free memory. Set a lower iteration limit, or move the centre."
+                )
+            self._points = _enlarged(self._points, factor)
+
+    def _build_series(self, index: int, progress: Progress) -> Work[None]:
+        format_, approach = self._format, self._approaches[index]
+        coefficients = yield from interpolate(
+            format_, approach, functools.partial(self._landing, index, progress), progress
+        )
+        first, series = len(self._series), format_.zeros(len(self._series) + len(coefficients))
+        series[:first] = self._series
+        for number, coefficient in zip(series[first:], coefficients, strict=True):
+            format_.write(number, coefficient)
+        self._series, self._coefficients[index] = series, coefficients
+        approach["first_term"], approach["terms"] = first, len(coefficients)
+        approach["bend"] = 2 * coefficients[2] / coefficients[1] if len(coefficients) > 2 else 0
+        self._approaches["savings"] = self._approaches["needed_terms"] = self._state["earned"] = 0
+
+    def _landing(self, index: int, progress: Progress, w: gmpy2.mpc) -> Work[gmpy2.mpc]:
+        """Where the orbit would be at an approach, had Z_1 been c + w. An earlier series gives it a start."""
+        format_, context, approaches = self._format, self._format.context(), self._approaches
+        log_w = gmpy2.get_exp(max(abs(w.real), abs(w.imag))) + 0.5
+
+        def serves(earlier: np.void) -> bool:
+            return earlier["terms"] * (-log_w - earlier["tension"]) >= earlier["bits"] > 0
+
+        base = max((each for each in self._coefficients if each < index and serves(approaches[each])), default=0)
+        t = context.mul_2exp(w, int(approaches[base]["tension"]))
+        if approaches[base]["sums"]["mirrored"]:
+            t = gmpy2.mpc(t.real, context.minus(t.imag), format_.precision)
+        z = functools.reduce(
+            lambda total, term: context.add(context.mul(total, t), term), self._coefficients[base][::-1]
+        )
+
+        states, point, registers = self._states.copy(), self._points[:1].copy(), format_.zeros(len(self._registers))
+        states["sums"], states["length"] = approaches[base]["sums"], format_.length
+        states["learns"] = states["keeps_points"] = states["earned"] = 0
+        states["attracted_log_growth"] = -math.inf
+        registers[C_REGISTER] = self._registers[C_REGISTER]
+        format_.write(registers[Z_REGISTER], z)
+        while states["sums"]["steps"][0] < (steps := int(approaches[index]["sums"]["steps"])):
+            self._advance(states, point, registers, steps, -math.inf)
+            yield progress
+        return format_.read(registers[Z_REGISTER])
 
 
-@register_jitable
-def _ended(state: np.void, setup: _Setup, log_radius: float) -> bool:
-    if setup.critical and state["last"] == 0:
-        return False
-    log_size, depth = state["log_size"], setup.attracted_log_growth - state["next_log_growth"]
-    # Pixels rebase at the end, which rounds z. Only at a cycle's pass near 0 is z as small as a minibrot's detail.
-    attracted = depth > 0 and log_size < state["cycle_log_size"] + 1 + depth
-    return log_size > setup.escaped_log_size or attracted or _surrounded(state, log_radius)
-
-
-@register_jitable
-def _surrounded(state: np.void, log_radius: float) -> bool:
-    """Once the pixels surround 0 a nucleus is among them, and rebasing can take them on for ever."""
-    return state["log_size"] < log_radius + state["sums"]["log_gain"] + state["log_growth"]
-
-
-@compiled
-def advance(
-    instructions: np.ndarray,
-    registers: int,
-    mailboxes: np.ndarray,
-    states: np.ndarray,
-    points: np.ndarray,
-    setup: _Setup,
-    stop: int,
-    log_radius: float,
-) -> None:
-    """Step until point `stop` is recorded, or the orbit has ended."""
-    state, degree, log_degree = states[0], setup.degree, math.log2(setup.degree)
-    sums, exponent_room = state["sums"], state["exponent"]
-    while True:
-        m = state["last"]
-        point, grows = points[m], m > 0 or not setup.critical
-        store_parts(registers + setup.z, point, 0, exponent_room)
-        z, exponent = z_of(point)
-        norm = max(z.real**2 + z.imag**2, 0.25)
-        log_size = state["log_size"] = exponent + 0.5 * math.log2(norm)
-        state["least_log_size"] = min(state["least_log_size"], log_size)
-        if grows:
-            state["next_log_growth"] = state["log_growth"] + log_degree + (degree - 1) * log_size
-            if state["next_log_growth"] < setup.attracted_log_growth - ATTRACTED / 2:
-                state["cycle_log_size"] = min(state["cycle_log_size"], log_size)
-        if m == stop or _ended(state, setup, log_radius):
-            return
-
-        # As pixels drift apart, fewer bits tell them apart.
-        bits = min(setup.most_bits, 64 * math.ceil(max(GUARD_BITS - setup.log_gap - state["next_log_growth"], 64) / 64))
-        if bits != state["bits"]:
-            state["bits"] = bits
-            set_precision(instructions, registers, bits)
-        execute(instructions, registers, bits, mailboxes)
-        if setup.crease >= 0:
-            store_parts(registers + setup.crease, point, 2, exponent_room)
-
-        if grows:
-            note_tightness(sums, state["log_growth"] - log_size)
-            note_turn(sums, point, z * (1 / math.sqrt(norm)), degree, setup.folds)
-            note_weight(sums, m, state["next_log_growth"], setup.differs_in_c)
-        state["last"], state["log_growth"] = m + 1, state["next_log_growth"]
+def _enlarged(array: np.ndarray, factor: int) -> np.ndarray:
+    """A copy, since a table may still be reading the old one."""
+    larger = np.zeros(factor * array.size, array.dtype)
+    larger.view(np.uint8)[: array.nbytes] = array.view(np.uint8)
+    return larger

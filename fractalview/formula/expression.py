@@ -62,7 +62,6 @@ class Folded(Expression):
 
 
 Z, C = Symbol("z"), Symbol("c")
-DZ = Symbol("dz")  # the derivative of z by c
 
 
 def folded(inner: Expression, re: Fold, im: Fold) -> Expression:
@@ -86,19 +85,3 @@ def degree(expression: Expression) -> int:
 def has_folds(expression: Expression) -> bool:
     parts = (part for part in vars(expression).values() if isinstance(part, Expression))
     return isinstance(expression, Folded) or any(map(has_folds, parts))
-
-
-def derivative(expression: Expression) -> Expression:
-    """By c, in terms of z, c and `DZ`. A fold has no complex derivative."""
-    match expression:
-        case Symbol():
-            return DZ if expression == Z else Number(1)
-        case Number():
-            return Number(0)
-        case Sum(left, right):
-            return derivative(left) + derivative(right)
-        case Product(left, right):
-            return derivative(left) * right + left * derivative(right)
-        case Power(base, exponent):
-            return Number(exponent) * (derivative(base) * base ** (exponent - 1))
-    raise ValueError(f"{expression} is not holomorphic")

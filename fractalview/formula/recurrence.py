@@ -55,13 +55,16 @@ class Recurrence:
     def ending(self) -> Escape:
         return Escape(self.degree)
 
+    @property
+    def power_term(self) -> Expression:
+        """The step without its c."""
+        return self.step.left if isinstance(self.step, Sum) and self.step.right == C else self.step
+
     @functools.cached_property
     def form(self) -> FoldedPower:
-        match self.step:
-            case Sum(term, addend) if addend == C:
-                power, after = _unfolded(term)
-                if isinstance(power, Power) and (inner := _unfolded(power.base))[0] == Z:
-                    return FoldedPower(power.exponent, inner[1], after)
+        power, after = _unfolded(self.power_term)
+        if self.power_term != self.step and isinstance(power, Power) and (inner := _unfolded(power.base))[0] == Z:
+            return FoldedPower(power.exponent, inner[1], after)
         raise ValueError(f"{self.step} is not a folded power")
 
     @functools.cached_property

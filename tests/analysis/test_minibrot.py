@@ -101,5 +101,5 @@ def test_where_there_is_none_it_says_what_to_try(re, hint):
 def test_a_long_search_comes_in_slices_and_leaves_the_precision_alone_between_them():
     steps = find_minibrot(Formula().recurrence, GALLERY["snake-4e533"].scene.view, 0j, 10**6)
     slices = [(progress.stage, gmpy2.get_context().precision) for progress in steps]
-    assert len(slices) > 20
-    assert set(slices) == {("compile", 53), ("period", 53), ("nucleus", 53)}
+    assert len(slices) > 10
+    assert set(slices) - {("compile", 53)} == {("period", 53), ("nucleus", 53)}

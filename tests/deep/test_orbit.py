@@ -8,7 +8,7 @@ import pytest
 from places import minibrot_near_i
 
 from fractalview.deep.orbit import Orbit
-from fractalview.deep.points import z_of
+from fractalview.deep.points import plain_values
 from fractalview.errors import TooLargeError
 from fractalview.progress import finish
 from fractalview.scene import Formula
@@ -26,9 +26,8 @@ def test_it_stops_at_the_period_with_every_point_right():
     assert orbit.last == period
     with gmpy2.context(precision=3000):
         c = z = gmpy2.mpc(*(gmpy2.mpfr(str(part)) for part in nucleus))
-        for point in orbit.points[1:-1]:
-            mantissa, exponent = z_of(point)
-            assert mantissa * 2.0 ** int(exponent) == pytest.approx(complex(z), rel=1e-14)
+        for value in plain_values(orbit.points[1:-1]):
+            assert value == pytest.approx(complex(z), rel=1e-14)
             z = z * z + c
 
 
@@ -72,10 +71,3 @@ def test_one_that_cannot_fit_is_refused(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=50 * 2**20))
     with pytest.raises(TooLargeError, match="would not fit"):
         orbit_of(("0.25", "0"), -100, 10**12)
-
-
-def test_sharing_the_squares_among_threads_changes_nothing():
-    shared = Orbit(Formula().recurrence, (Decimal("-1.4"), Decimal("1e-900")), -9000)
-    finish(shared.extend(-8990, 3000, threads=4))
-    assert shared.last > 1000
-    assert (shared.points == orbit_of(("-1.4", "1e-900"), -9000, 3000).points).all()

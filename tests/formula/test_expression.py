@@ -1,38 +1,10 @@
 import gmpy2
 import pytest
-from gmpy2 import mpc, mpfr
-from trees import FOLDED, HOLOMORPHIC, TREES, WITH_C_INSIDE
+from gmpy2 import mpc
+from trees import TREES
 
-from fractalview.formula.expression import DZ, C, Number, Power, Product, Sum, Z, degree, derivative
+from fractalview.formula.expression import C, Number, Z, degree
 from fractalview.formula.recurrence import Recurrence
-
-
-def value_of(node, symbols):
-    match node:
-        case Number(value):
-            return value
-        case Sum(left, right):
-            return value_of(left, symbols) + value_of(right, symbols)
-        case Product(left, right):
-            return value_of(left, symbols) * value_of(right, symbols)
-        case Power(base, exponent):
-            return value_of(base, symbols) ** exponent
-    return symbols[node]
-
-
-@pytest.mark.parametrize("name", HOLOMORPHIC | WITH_C_INSIDE)
-def test_the_derivative_is_the_slope_by_c(name):
-    tree, function = TREES[name]
-    with gmpy2.context(precision=400):
-        z, c, dz, nudge = mpc(0.7, -0.9), mpc(-0.4, 0.3), mpc(1.3, 2.1), mpfr("1e-50")
-        slope = (function(z + dz * nudge, c + nudge) - function(z, c)) / nudge
-        assert abs(value_of(derivative(tree), {Z: z, C: c, DZ: dz}) / slope - 1) < 1e-45
-
-
-@pytest.mark.parametrize("name", FOLDED)
-def test_a_fold_has_no_derivative(name):
-    with pytest.raises(ValueError, match="not holomorphic"):
-        derivative(FOLDED[name][0])
 
 
 @pytest.mark.parametrize("name", TREES)

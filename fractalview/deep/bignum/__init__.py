@@ -1,1 +1,1 @@
-"""A formula's step in big numbers, without the GIL."""
+"""Complex numbers in fixed point, as vectors of digits, and a formula's step on them."""

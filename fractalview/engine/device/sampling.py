@@ -50,7 +50,7 @@ def take_survey(
             return survey
         assert reference
         try:
-            if (limit := (yield from _lengthen(reference, plan, device.threads))) == plan.limit:
+            if (limit := (yield from _lengthen(reference, plan))) == plan.limit:
                 return replace(survey, exhausted=cut_short)
             plan = yield from plan_for(limit)
         except TooLargeError:
@@ -59,16 +59,16 @@ def take_survey(
             return replace(survey, exhausted=cut_short)
 
 
-def _lengthen(reference: Reference, plan: Plan, threads: int) -> Work[int]:
+def _lengthen(reference: Reference, plan: Plan) -> Work[int]:
     """Double the limit until the orbits end, or have grown enough for another sample. Returns that limit."""
     limit, enough = plan.limit, ORBIT_GROWTH * min(stored_points(reference), plan.limit)
     while limit < MOST_ITERATIONS and min(stored_points(reference), limit) < enough:
-        known = 2 * limit <= max(orbit.last for orbit in reference.orbits)  # from an earlier view
+        known = 2 * limit <= max(orbit.steps for orbit in reference.orbits)  # from an earlier view
         if not (known or may_double(reference)):
             break
         limit = min(2 * limit, MOST_ITERATIONS)
         yield Progress(Stage.ORBIT)
-        if (yield from reference.extend(plan.grid, limit, threads)):
+        if (yield from reference.extend(plan.grid, limit)):
             break
     return limit
 

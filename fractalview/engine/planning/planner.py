@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fractalview.deep.table import Demands, compile_builder
+from fractalview.deep.table import Demands
 from fractalview.engine.planning import accuracy
 from fractalview.engine.planning.accuracy import Real
 from fractalview.engine.planning.grid import PixelGrid
@@ -49,12 +49,10 @@ def make_plan(
 
     if direct and centred.log_radius > SKIPS_PAY_BELOW:
         return direct_plan(direct)
-    yield Progress(Stage.COMPILE)
-    compile_builder(np.dtype(device.preferred))
+    yield Progress(Stage.ORBIT)
     reference = references.reference_for(formula, view, size)
     grid = reference.grid(view, size)
-    yield Progress(Stage.ORBIT)
-    ended = yield from reference.extend(grid, min(limit, LONGEST_OPTIONAL_ORBIT) if direct else limit, device.threads)
+    ended = yield from reference.extend(grid, min(limit, LONGEST_OPTIONAL_ORBIT) if direct else limit)
     if direct and not ended:
         return direct_plan(direct)
 

@@ -2,6 +2,7 @@
 
 import math
 
+from fractalview.deep.jumps import LEAST_GAP, LEAST_SHEARED_GAP
 from fractalview.deep.orbit import Orbit
 from fractalview.deep.sensitivity import Sensitivity
 from fractalview.deep.table import Demands, SkipTable, build_table
@@ -16,6 +17,7 @@ NEAR, FAR = 1.5, 1000.0
 CHEAP_NANOSECONDS = 50e6
 CHEAP_POINTS = 2**16  # a table for so few is built in less time than a stricter one would waste
 SLOW_ROUNDINGS = 200
+MOST_STRETCH = 1000  # of a skewed view that the shortest jumps leave right
 RADIUS_STEP = 4  # a video's table serves for so many doublings of the zoom
 
 
@@ -24,8 +26,11 @@ class Reference:
 
     def __init__(self, formula: Formula, view: View, size: Size) -> None:
         self.formula, self.centre = formula, (view.re, view.im)
+        self._least_gap = _least_gap(formula, view)
         c, start = (formula.julia, self.centre) if formula.julia else (self.centre, None)
-        self.centre_orbit = Orbit(formula.recurrence, c, PixelGrid.of(view, size).log_gap, start)
+        self.centre_orbit = Orbit(
+            formula.recurrence, c, PixelGrid.of(view, size).log_gap, start, least_gap=self._least_gap
+        )
         self._critical: Orbit | None = None  # where a Julia set's pixels go when they are rebased
 
     @property
@@ -50,13 +55,13 @@ class Reference:
         return (
             formula == self.formula
             and abs(view.offset_of(*self.centre)) < (NEAR if self.centre_orbit.nanoseconds < CHEAP_NANOSECONDS else FAR)
-            and self.centre_orbit.resolves(PixelGrid.of(view, size).log_gap)
+            and self.centre_orbit.resolves(PixelGrid.of(view, size).log_gap, _least_gap(formula, view))
         )
 
-    def extend(self, grid: PixelGrid, limit: int, threads: int) -> Work[bool]:
+    def extend(self, grid: PixelGrid, limit: int) -> Work[bool]:
         """As far as these pixels can need, which is one step past the limit. Says whether they now serve any limit."""
         formula, log_radius = self.formula, grid.log_gap + math.log2(grid.span)
-        yield from self.centre_orbit.extend(log_radius, limit + 1, threads)
+        yield from self.centre_orbit.extend(log_radius, limit + 1)
         if not formula.julia:
             return self.centre_orbit.ended(log_radius)
         # Pixels are rebased near some Z, so they are then at least a span's share of its size apart.
@@ -64,10 +69,16 @@ class Reference:
         rebased_gap = max(grid.log_gap, self.centre_orbit.least_log_size - math.log2(4 * grid.span))
         log_gap = formula.degree * (rebased_gap + math.log2(HUNDREDTH))
         if self._critical is None or not self._critical.resolves(log_gap):
-            self._critical = Orbit(formula.recurrence, formula.julia, log_gap, differs_in_c=False)
+            self._critical = Orbit(
+                formula.recurrence, formula.julia, log_gap, differs_in_c=False, least_gap=self._least_gap
+            )
         rebased_radius = log_gap + math.log2(grid.span)
-        yield from self._critical.extend(rebased_radius, limit + 1, threads)
+        yield from self._critical.extend(rebased_radius, limit + 1)
         return self.centre_orbit.ended(log_radius) and self._critical.ended(rebased_radius)
+
+
+def _least_gap(formula: Formula, view: View) -> float:
+    return LEAST_GAP if formula.recurrence.holomorphic and view.skew.stretch < MOST_STRETCH else LEAST_SHEARED_GAP
 
 
 class ReferenceCache:
@@ -93,9 +104,9 @@ class ReferenceCache:
         demands = self._demands_to_meet(demands, old, sum(lengths.values()) + len(lengths))
         if not self._table or demands != old:
             self.release_table()  # so that two need not fit at once
-            formula, points = reference.formula, [orbit.points for orbit in lengths]
+            formula = reference.formula
             slow = reference.sensitivity.roundings > SLOW_ROUNDINGS
-            self._table = yield from build_table(formula.recurrence, bool(formula.julia), points, demands, slow)
+            self._table = yield from build_table(formula.recurrence, bool(formula.julia), list(lengths), demands, slow)
             self._lengths = lengths
         return self._table
 
