@@ -22,6 +22,7 @@ FIRST_SECONDS = 0.014  # of iterating, before the first frame
 FRAME_SECONDS = 0.05  # and between later ones
 SURVEY_SECONDS = 0.03  # that a survey may hold up the first frame
 SURVEY_GROWTH = 4  # of its time, from one provisional picture to the next
+EFFORT = 8  # beside an export's survey, since there is a picture to look at meanwhile
 COARSEST = 32  # stride, in pixels
 SAMPLES = (4, 8, 16)  # for each pixel, in the successive anti-aliased frames
 
@@ -100,7 +101,7 @@ class Refiner:
                 yield from renderer.processors.run(backend, frames_on, stand_in)
 
         if afresh or not self._surveyed or self._surveyed[0] != question:
-            surveying = renderer.survey(scene, size, device, renderer.references, None if afresh else meanwhile)
+            surveying = renderer.survey(scene, size, device, renderer.references, EFFORT, None if afresh else meanwhile)
             self._surveyed = question, (yield from surveying)
         survey, before = self._surveyed[1], self._drawn
         resolved = survey.resolve(scene, old)

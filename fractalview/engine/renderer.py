@@ -33,9 +33,10 @@ class Renderer:
         size: Size,
         device: DeviceProfile,
         references: ReferenceCache,
+        effort: int = 1,
         meanwhile: Meanwhile | None = None,
     ) -> Work[Survey]:
-        return take_survey(scene, size, device, references, self._survey_workspace, meanwhile)
+        return take_survey(scene, size, device, references, self._survey_workspace, effort, meanwhile)
 
     def draw(self, plan: Plan, backend: str, rows: range | None = None, samples: int = 1, bits: int = 8) -> Work[Band]:
         """Exactly those rows of the whole picture. With "auto", the CPU draws what a GPU fails to."""

@@ -31,7 +31,8 @@ def take_survey(
     device: DeviceProfile,
     references: ReferenceCache,
     cpu: Workspace,
-    meanwhile: Meanwhile | None = None,
+    effort: int,
+    meanwhile: Meanwhile | None,
 ) -> Work[Survey]:
     """Always on the CPU: the sample is small, and every processor then gets the same limit and colours."""
 
@@ -44,7 +45,7 @@ def take_survey(
     reference = references.reference_for(scene.formula, scene.view, size) if plan.table else None
     while True:
         plan = plan.with_limit(MOST_ITERATIONS) if plan.any_limit else plan
-        survey = yield from _sample(cpu, plan, Allowance(plan, reference), meanwhile)
+        survey = yield from _sample(cpu, plan, Allowance(plan, reference, effort), meanwhile)
         cut_short = survey.reached >= plan.limit and survey.worth_more
         if plan.any_limit or survey.exhausted or not (cut_short or 2 * survey.highest > plan.limit):
             return survey

@@ -3,6 +3,7 @@
 Work is counted and never timed, so that a view gets the same limit on every run.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +14,14 @@ from fractalview.engine.planning.survey import SURVEY_SIZE
 from fractalview.kernels.iterate.records import Phase
 
 USUAL_WORK = 3 * 10**9  # of all the samples together, in plain Mandelbrot steps
-FEWEST_CHARGED = 32  # samples; a packet that is nearly empty takes as long as a full one
+FEWEST_CHARGED = 256  # samples; each of a picture's tiles will wait for its last pixel as for a whole packet
 # Where the reference is long, the first escape may take so many steps a point, and the last so many times that.
-FIRST_ESCAPE_STEPS, LAST_ESCAPE_FACTOR = 4, 64
+FIRST_ESCAPE_STEPS, LAST_ESCAPE_FACTOR = 4, 10
 
 MOST_POINTS = 2**23
-LONG_PASSAGE = 1e7  # an orbit that has this amplification and is still contracting may well do so for ever
-PASSAGE_POINTS, PASSAGE_NANOSECONDS = 2**20, 0.25e9  # the most for such an orbit
+PASSAGE_POINTS, PASSAGE_NANOSECONDS = 2**20, 0.25e9  # the most for an orbit that is caught in a slow passage
+LONG_PASSAGE = 1e7  # the least amplification of one
+CLEAR_GROWTH = 2**10  # beyond that amplification, of an orbit that has left it behind
 
 
 def stored_points(reference: Reference) -> int:
@@ -28,17 +30,26 @@ def stored_points(reference: Reference) -> int:
 
 def may_double(reference: Reference) -> bool:
     """Whether its orbits may grow to twice their cost."""
-    points, sensitivity = stored_points(reference), reference.sensitivity
-    if sensitivity.amplification < LONG_PASSAGE or sensitivity.settling == 1:
+    points = stored_points(reference)
+    if not _in_slow_passage(reference):
         return points < 0.75 * MOST_POINTS
     nanoseconds = sum(orbit.nanoseconds for orbit in reference.orbits)
     return points < 0.75 * PASSAGE_POINTS and 2 * nanoseconds < PASSAGE_NANOSECONDS
 
 
-class Allowance:
-    """The work that one survey's samples may do."""
+def _in_slow_passage(reference: Reference) -> bool:
+    """Whether it has met a long one, and is still contracting or has since driven no neighbours away."""
+    amplification, settling = reference.sensitivity.amplification, reference.sensitivity.settling
+    log_radius = -math.log2(CLEAR_GROWTH * amplification)
+    parted = all(orbit.ended(log_radius) for orbit in reference.orbits)
+    return amplification > LONG_PASSAGE and (settling > 1 or not parted)
 
-    def __init__(self, plan: Plan, reference: Reference | None) -> None:
+
+class Allowance:
+    """The work that one survey's samples may do. An `effort` above 1 multiplies it."""
+
+    def __init__(self, plan: Plan, reference: Reference | None, effort: int) -> None:
+        self._effort = effort
         self._cost, self._direct_cost = plan.variant.step_cost, replace(plan.variant, perturbed=False).step_cost
         points = stored_points(reference) if reference else 0
         slow = reference and reference.sensitivity.amplification > points  # long by a slow passage, and not by depth
@@ -52,4 +63,4 @@ class Allowance:
         mean_cost = np.where(phases == Phase.DIRECT, self._direct_cost, self._cost).mean()
         self._spent += int(budget * max(phases.size, FEWEST_CHARGED) * mean_cost)
         earned = LAST_ESCAPE_FACTOR * min(self._spent_at_first_escape, self._first_escape_by)
-        return self._spent <= max(USUAL_WORK, earned if any_escaped else self._first_escape_by)
+        return self._spent <= self._effort * max(USUAL_WORK, earned if any_escaped else self._first_escape_by)

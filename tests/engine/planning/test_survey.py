@@ -19,9 +19,9 @@ FEIGENBAUM = "-1.401155189092050600523826787893861292226308043397319608937261"
 
 @pytest.fixture
 def survey(renderer):
-    def take(scene, references=None):
+    def take(scene, references=None, effort=1):
         device = finish(renderer.profile("cpu"))
-        return finish(renderer.survey(scene, SIZE, device, references or ReferenceCache()))
+        return finish(renderer.survey(scene, SIZE, device, references or ReferenceCache(), effort))
 
     return take
 
@@ -33,12 +33,18 @@ def test_chaos_gets_no_more_than_the_usual_work(survey, zoom):
     assert allowance.USUAL_WORK / 2 < chaos.tallies["steps"].sum() < 1.01 * allowance.USUAL_WORK
 
 
+def test_more_effort_goes_further(survey, monkeypatch):
+    monkeypatch.setattr(allowance, "USUAL_WORK", 10**8)
+    chaos = scene_at("0.3", "-0.9", "1e4", formula=SHIP)
+    assert survey(chaos, effort=8).reached > 4 * survey(chaos).reached
+
+
 @pytest.mark.parametrize(
-    ("re", "zoom"), [("-0.75", "1e30"), ("0.25", "1e16"), ("-1.25", "1e20"), ("-1.75", "1e20"), ("-0.75", "1e1000")]
+    "place", ["-0.75 0 1e30", "0.25 0 1e16", "-1.25 0 1e20", "-1.75 0 1e20", "-0.75 0 1e1000", "-1.25 1.321e-6 5e26"]
 )
-def test_an_orbit_in_a_neck_or_cusp_stays_short_however_often_it_is_surveyed(survey, re, zoom):
+def test_an_orbit_in_a_neck_or_cusp_stays_short_however_often_it_is_surveyed(survey, place):
     references = ReferenceCache()
-    first, *again = (survey(scene_at(re, 0, zoom), references) for _ in range(3))
+    first, *again = (survey(scene_at(*place.split()), references) for _ in range(3))
     assert {(each.limit, each.reached) for each in again} == {(first.limit, first.reached)}
     assert allowance.stored_points(references.reference) < 1.5 * allowance.PASSAGE_POINTS
 
