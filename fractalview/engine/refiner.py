@@ -91,8 +91,10 @@ class Refiner:
 
         def meanwhile(survey: Survey, plan: Plan) -> Frames:
             nonlocal due
-            if seconds[Stage.LIMIT] > due and (stand_in := _provisional_plan(scene, old, survey, plan)):
-                due = SURVEY_GROWTH * seconds[Stage.LIMIT]
+            # An orbit that has ended is behind us, but one that is growing has more of the same to come.
+            waited = seconds[Stage.LIMIT] + (0 if plan.any_limit else seconds[Stage.ORBIT] + seconds[Stage.TABLE])
+            if waited > due and (stand_in := _provisional_plan(scene, old, survey, plan)):
+                due = SURVEY_GROWTH * waited
 
                 def frames_on(chosen: Backend) -> Any:
                     drawing = _Drawing(stand_in, device, survey, renderer.workspace(chosen), seconds, provisional=True)
@@ -175,9 +177,9 @@ class Refiner:
 
 
 def _provisional_plan(scene: Scene, old: Scene | None, survey: Survey, plan: Plan) -> Plan | None:
-    """What to draw while the survey goes on. None if a blank picture would replace one that may yet prove right."""
+    """What to draw while the survey goes on. None if it would black out pixels that the view before has shown."""
     limit = max(survey.limit, (old and old.iterations) or 1)
-    if not plan.any_limit and not scene.iterations and (limit > plan.limit or not survey.escaped.size):
+    if limit > plan.limit and not scene.iterations:
         return None
     counts = old.colouring.counts if old and not survey.escaped.size else None
     colouring = replace(scene.colouring, counts=scene.colouring.counts or counts)

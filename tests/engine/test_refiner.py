@@ -9,7 +9,7 @@ from places import scene_at
 from truth import disagreement
 
 from fractalview.engine import Frame, Refiner, Renderer, refiner
-from fractalview.engine.device import iteration
+from fractalview.engine.device import iteration, sampling
 from fractalview.progress import finish
 from fractalview.scene import PALETTES, Colouring, CountRange, Formula, Size
 
@@ -126,6 +126,12 @@ def test_a_provisional_frame_comes_before_a_survey_that_would_take_days(view, mo
     monkeypatch.setattr(refiner, "SURVEY_SECONDS", 0)
     chaos = scene_at("0.3", "-0.9", "1e4", 10**12, Formula("burning-ship"))
     assert until(lambda _: True, view, chaos, "cpu").provisional
+
+
+def test_a_deep_place_shows_no_blank_frame_while_its_orbit_grows(view, monkeypatch):
+    monkeypatch.setattr(refiner, "SURVEY_SECONDS", 0)
+    monkeypatch.setattr(sampling, "FIRST_ORBIT", 16)
+    assert until(lambda _: True, view, scene_at(0, 1, "1e100"), "cpu").sample.size
 
 
 def test_a_provisional_frame_keeps_the_limit_of_the_view_before(view, monkeypatch):

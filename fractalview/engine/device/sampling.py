@@ -8,7 +8,7 @@ import numpy as np
 
 from fractalview.engine.device.tiles import Tile
 from fractalview.engine.device.workspace import Workspace
-from fractalview.engine.planning.allowance import Allowance, may_double, stored_points
+from fractalview.engine.planning.allowance import Allowance, in_slow_passage, may_double, stored_points
 from fractalview.engine.planning.plan import Plan
 from fractalview.engine.planning.planner import DeviceProfile, make_plan
 from fractalview.engine.planning.references import Reference, ReferenceCache
@@ -43,13 +43,20 @@ def take_survey(
     if scene.iterations:
         return (yield from _sample(cpu, plan, None, meanwhile))
     reference = references.reference_for(scene.formula, scene.view, size) if plan.table else None
+
+    def if_telling(survey: Survey, plan: Plan) -> Iterable[Any]:
+        """While a deep place's orbit is still growing, a blank sample says nothing of the picture."""
+        telling = plan.any_limit or survey.escaped.size or (reference and in_slow_passage(reference))
+        return meanwhile(survey, plan) if meanwhile and telling else ()
+
     while True:
         plan = plan.with_limit(MOST_ITERATIONS) if plan.any_limit else plan
-        survey = yield from _sample(cpu, plan, Allowance(plan, reference, effort), meanwhile)
+        survey = yield from _sample(cpu, plan, Allowance(plan, reference, effort), if_telling)
         cut_short = survey.reached >= plan.limit and survey.worth_more
         if plan.any_limit or survey.exhausted or not (cut_short or 2 * survey.highest > plan.limit):
             return survey
         assert reference
+        yield from if_telling(survey, plan)
         try:
             if (limit := (yield from _lengthen(reference, plan))) == plan.limit:
                 return replace(survey, exhausted=cut_short)
@@ -96,7 +103,7 @@ def _sample(cpu: Workspace, plan: Plan, allowance: Allowance | None, meanwhile: 
             survey = so_far()
             if allowance and not survey.worth_more:
                 return survey
-            if allowance and not allowance.spend(waiting["phase"], budget, survey.escaped.size > 0):
+            if allowance and not allowance.spend(waiting["phase"], budget, survey):
                 return replace(survey, exhausted=True)
             if meanwhile:
                 yield from meanwhile(survey, plan)

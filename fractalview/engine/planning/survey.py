@@ -47,6 +47,11 @@ class Survey:
     def highest(self) -> float:
         return float(self.escaped[-1]) if self.escaped.size else 0.0
 
+    @property
+    def lately(self) -> int:
+        """How many escaped in the last two doublings of the count."""
+        return int(np.count_nonzero(self.escaped > self.reached / 4))
+
     @functools.cached_property
     def limit(self) -> int:
         needed: float = 0 if self.undecided else self.reached  # an interior took this long to prove
@@ -79,8 +84,7 @@ class Survey:
             return True  # they may all be waiting in one slow passage, with no counts in between
         if not self.escaped.size or self.undecided * self.reached < max(CHEAP_STEPS, self.escaped.mean()):
             return True
-        lately = np.count_nonzero(self.escaped > self.reached / 4)
-        return bool(lately > min(0.25 * self.undecided * SURVEY_SIZE.pixels, 0.01 * self.escaped.size))
+        return self.lately > min(0.25 * self.undecided * SURVEY_SIZE.pixels, 0.01 * self.escaped.size)
 
     def steps(self, limit: int, size: Size) -> Steps:
         # An undecided sample may have stopped short of the limit that the picture was given.
