@@ -2,17 +2,21 @@
 
     python tests/random_search.py --scenes 5000 [--backend gpu] [--precision single]
 
-Each wrong scene is printed as a command that renders it. The same seed gives the same scenes.
+Each wrong scene is printed as a command that renders it, and at the end so are the slowest.
+The same seed gives the same scenes.
 """
 
 import argparse
+import heapq
+import itertools
 import math
 import multiprocessing
 import os
 import random
+import time
 from collections import Counter
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 from unittest import mock
 
@@ -21,9 +25,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from random_scenes import EVERY_FORMULA, Case, random_case
 from truth import NEAR, SLACK, judge, smooth_count
 
-from fractalview import api
+from fractalview.engine import Processors, Renderer
+from fractalview.export.image import export_array
+from fractalview.progress import Stage, finish
+from fractalview.scene import RAW, Size
 
 PRECISIONS = ("double", "single")
+THUMBNAIL = Size(160, 90)
 
 
 class Finding(NamedTuple):
@@ -32,23 +40,38 @@ class Finding(NamedTuple):
     precision: str
     verdicts: Counter
     faults: list[str]
+    seconds: float  # of all threads together, without compiling
 
     def __str__(self):
         scene, (width, height) = self.case.scene, self.case.size
         view, formula = scene.view, scene.formula
         options = {"formula": formula.name, "power": formula.power, "re": view.re, "im": view.im, "zoom": view.zoom}
         options |= {"rotate": view.rotate, "skew": f"{view.skew.stretch},{view.skew.degrees}"}
-        options |= {"iterations": scene.iterations, "size": f"{width}x{height}"}
+        options |= {"iterations": scene.iterations or "auto", "size": f"{width}x{height}"}
         options |= {"julia": "{},{}".format(*formula.julia)} if formula.julia else {}
         words = [f"--{name}={value}" for name, value in options.items()] + ["--flip"] * view.flip
-        command = f"FRACTALVIEW_PRECISION={self.precision} fractalview render {' '.join(words)} -o wrong.npz"
-        return "\n  ".join([f"seed {self.seed} ({self.case.kind})", *self.faults, command])
+        command = f"FRACTALVIEW_PRECISION={self.precision} fractalview render {' '.join(words)} -o scene.npz"
+        return "\n  ".join([f"seed {self.seed} ({self.case.kind}): {self.seconds:.2f} s", *self.faults, command])
 
 
 def _counts(scene, size, backend, precision, right=0.0, down=0.0):
     moved = replace(scene, view=scene.view.centred_on(complex(right, -down) / size.height))
+    return _timed_counts(moved, size, backend, precision)[0]
+
+
+def _timed_counts(scene, size, backend, precision):
+    """The counts, and the processor time that they took apart from compiling, which other work hardly changes."""
+    marks = [(Stage.COMPILE, time.process_time())]
     with mock.patch.dict(os.environ, FRACTALVIEW_PRECISION=precision):
-        return api.counts(moved, size, backend=backend)
+        work = export_array(_renderer(), scene, size, backend, 1, RAW)
+        counts = finish(work, lambda progress: marks.append((progress.stage, time.process_time())))
+    slices = itertools.pairwise([*marks, (None, time.process_time())])
+    return counts, sum(end - start for (stage, start), (_, end) in slices if stage != Stage.COMPILE)
+
+
+@cache
+def _renderer():
+    return Renderer(Processors())
 
 
 def _second_opinion(case, counts):
@@ -88,10 +111,17 @@ def search(seed, backend="cpu", precision=None, formulas=EVERY_FORMULA):
     return examine(random_case(seed, formulas), backend, precision or PRECISIONS[seed % 2], seed)
 
 
+def time_automatic_limit(seed, backend="cpu", precision=None, formulas=EVERY_FORMULA):
+    """The same scene as a thumbnail with no limit given. Its counts can be too high to judge."""
+    case, precision = random_case(seed, formulas), precision or PRECISIONS[seed % 2]
+    case = case._replace(scene=replace(case.scene, iterations=None), size=THUMBNAIL)
+    return Finding(seed, case, precision, Counter(), [], _timed_counts(case.scene, case.size, backend, precision)[1])
+
+
 def examine(case, backend, precision, seed=0):
     rng = random.Random(seed)
-    counts = _counts(case.scene, case.size, backend, precision)
-    finding = Finding(seed, case, precision, Counter(), [])
+    counts, seconds = _timed_counts(case.scene, case.size, backend, precision)
+    finding = Finding(seed, case, precision, Counter(), [], seconds)
     for index in suspects(case, counts, rng):
         row, column = divmod(index, case.size.width)
         verdict = judge(case.scene, case.size, column, row, counts[row, column])
@@ -111,17 +141,24 @@ def main():
     parser.add_argument("--precision", choices=PRECISIONS, help="default: each in turn")
     parser.add_argument("--powers", type=int, nargs="+", default=range(2, 17), help="fewer compile sooner")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--slowest", type=int, default=5, help="how many of the slowest scenes to print")
+    parser.add_argument("--automatic", action="store_true", help="only time them, at 160x90 with the automatic limit")
     options = parser.parse_args()
     formulas = [formula for formula in EVERY_FORMULA if formula.power in options.powers]
-    task = partial(search, backend=options.backend, precision=options.precision, formulas=formulas)
-    verdicts, wrong = Counter(), 0
+    task = time_automatic_limit if options.automatic else search
+    task = partial(task, backend=options.backend, precision=options.precision, formulas=formulas)
+    verdicts, wrong, slowest = Counter(), 0, []
     with multiprocessing.get_context("spawn").Pool(options.jobs) as pool:
         for finding in pool.imap_unordered(task, range(options.seed, options.seed + options.scenes)):
             verdicts += finding.verdicts
+            slowest = heapq.nlargest(options.slowest, [*slowest, finding], key=lambda each: each.seconds)
             if finding.faults:
                 wrong += 1
                 print(finding, flush=True)
-    print(f"{wrong} of {options.scenes} scenes wrong, from seed {options.seed}. Pixels: {dict(verdicts)}")
+    if slowest:
+        print("The slowest, in processor time without compiling:", *slowest, sep="\n")
+    if not options.automatic:
+        print(f"{wrong} of {options.scenes} scenes wrong, from seed {options.seed}. Pixels: {dict(verdicts)}")
     return wrong > 0
 
 
