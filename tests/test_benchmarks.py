@@ -12,6 +12,7 @@ import pytest
     [
         ("frames --size 160 120 --frames 2", "seahorse valley: median"),
         ("recolour --size 160 120 --changes 2 --place seahorse", "160x120, 2 changes: median"),
+        ("blocking --size 160 120", "the wheel there, with the Location panel:"),
         ("burst --events 10", "10 events:"),
     ],
 )

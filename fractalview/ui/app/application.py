@@ -1,5 +1,6 @@
 """The life of the process that shows the window."""
 
+import gc
 import os
 import signal
 import socket
@@ -23,6 +24,7 @@ from fractalview.ui.app.window import Window
 from fractalview.ui.icons import application_icon
 from fractalview.ui.rendering.worker import Worker
 
+GC_THRESHOLDS = 1000, 4, 3  # a full collection then comes after some 20,000 new objects
 SECONDS_TO_STOP = 0.4
 SECONDS_TO_CLEAN_UP = 30  # with the window already gone; an export may first have to finish a compile
 
@@ -62,12 +64,25 @@ def start_qt() -> QApplication:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # While the worker imports or compiles, the window waits this long each time it needs the GIL.
     sys.setswitchinterval(0.0005)
+    _keep_collections_short()
     qInstallMessageHandler(_on_start_up_message)
     application = QApplication(["fractalview"])
     qInstallMessageHandler(None)
     application.setDesktopFileName("fractalview")
     application.setWindowIcon(application_icon())
     return application
+
+
+def _keep_collections_short() -> None:
+    """A collection holds the GIL, for 0.2 s once numba has compiled. So what outlives a full one is left out after."""
+
+    def freeze_survivors(phase: str, info: dict[str, int]) -> None:
+        if phase == "stop" and info["generation"] == 2:
+            gc.freeze()
+
+    gc.freeze()
+    gc.set_threshold(*GC_THRESHOLDS)
+    gc.callbacks.append(freeze_survivors)
 
 
 @contextmanager

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from PySide6.QtCore import QMimeData, Qt, Signal
-from PySide6.QtGui import QFontDatabase, QKeyEvent, QTextCursor, QTextOption
+from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent, QFontDatabase, QKeyEvent, QTextCursor, QTextOption
 from PySide6.QtWidgets import QHBoxLayout, QLabel, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
 
 from fractalview.errors import SceneError
@@ -16,6 +16,7 @@ from fractalview.ui.widgets.refresh_timer import RefreshTimer
 TITLES = {"re": "Re", "im": "Im", "zoom": "Zoom"}
 DIGITS_A_LINE = 30
 MOST_ZEROS = 10_000
+PIECE = 1000 * DIGITS_A_LINE  # characters; Qt takes a tenth of a second over a million
 
 
 class LocationPanel(QWidget):
@@ -75,7 +76,10 @@ class LocationPanel(QWidget):
 
 
 class NumberField(QPlainTextEdit):
-    """It holds a long number in short lines, of which Qt lays out only those in sight. A copy has no breaks."""
+    """It holds a long number in short lines, of which Qt lays out only those in sight. A copy has no breaks.
+
+    A very long number arrives a piece at a time, unless the field has the focus and could be copied or edited.
+    """
 
     entered = Signal()
     abandoned = Signal()
@@ -84,6 +88,10 @@ class NumberField(QPlainTextEdit):
         super().__init__(tabChangesFocus=True)
         self.setAccessibleName(title)
         self._title, self.caption = title, QLabel(title)
+        self._text, self._written = "", 0  # what to show, and how many of its characters are in place
+        self._writing = QTimer(self)
+        self._writing.timeout.connect(self._write_piece)
+        self.textChanged.connect(self._on_text_changed)
         self.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.setWordWrapMode(QTextOption.WrapMode.WrapAnywhere)
         self.setMinimumSize(
@@ -98,9 +106,21 @@ class NumberField(QPlainTextEdit):
         digits = len(number.as_tuple().digits)
         # An exponent at the end of a long number would be out of sight.
         spelt_out = digits > DIGITS_A_LINE and abs(number.adjusted()) < MOST_ZEROS
-        if (text := _in_lines(f"{number:{'f' if spelt_out else 'g'}}".replace("+", ""))) != self.toPlainText():
-            self.setPlainText(text)
+        text = f"{number:{'f' if spelt_out else 'g'}}".replace("+", "")
+        if text != (shown := self._text[: self._written]) or self._writing.isActive():
+            # A move changes only the last digits.
+            starts = range(0, min(len(text), len(shown)), PIECE)
+            differing = (at for at in starts if text[at : at + PIECE] != shown[at : at + PIECE])
+            self._text, self._written = text, next(differing, max(starts, default=0))
+            self._writing.start()
+            self._write_piece()
+        if self.hasFocus():
+            self._write_rest()
         self.caption.setText(f"{self._title} ({digits:,} digits)" if digits > DIGITS_A_LINE else self._title)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._write_rest()
+        super().focusInEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -119,6 +139,30 @@ class NumberField(QPlainTextEdit):
         data.clear()  # of the rich forms, which keep the breaks
         data.setText(number)
         return data
+
+    def _write_rest(self) -> None:
+        while self._writing.isActive():
+            self._write_piece()
+
+    def _write_piece(self) -> None:
+        """Remove a piece of the old number from the end, and once that is gone, add one of the new."""
+        written, cursor, end = self._written, QTextCursor(self.document()), self.document().characterCount() - 1
+        place = max(0, written + written // DIGITS_A_LINE - 1)  # with the line breaks, but for the last
+        cursor.setPosition(max(place, end - 2 * PIECE))
+        cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
+        piece = self._text[written : written + PIECE] if cursor.anchor() == place else ""
+        self.setUndoRedoEnabled(False)
+        cursor.insertText(("\n" if written and piece else "") + _in_lines(piece))
+        self.setUndoRedoEnabled(True)
+        self.document().setModified(False)
+        if piece and not written:
+            self.moveCursor(QTextCursor.MoveOperation.Start)
+        self._written = written + len(piece)
+        if self._written == len(self._text):
+            self._writing.stop()
+
+    def _on_text_changed(self) -> None:
+        self._written = 0
 
 
 def _in_lines(text: str) -> str:

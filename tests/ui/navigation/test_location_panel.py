@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from fractalview.scene import Scene
+from fractalview.ui.navigation.location_panel import DIGITS_A_LINE
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -27,6 +28,20 @@ def test_a_centre_of_50000_digits_is_pasted_used_and_copied_whole(user, panel):
     for key in (Qt.Key.Key_A, Qt.Key.Key_C):
         user.qtbot.keyClick(field, key, CONTROL)
     assert QApplication.clipboard().text() == number
+
+
+def test_a_very_long_number_arrives_in_pieces_and_is_whole_once_it_has_the_focus(user, panel):
+    field, digits = panel.fields["re"], "".join(random.Random(0).choices("123456789", k=200_000))
+    for number in (f"0.{digits}", f"0.{digits[:-1]}01", f"0.{digits[:89_998]}", f"0.{digits}", f"1.{digits}", "2"):
+        field.show_number(Decimal(number))
+        user.wait_until(lambda number=number: field.toPlainText().replace("\n", "") == number)
+        assert not field.edited
+        assert field.blockCount() == -(-len(number) // DIGITS_A_LINE)
+    field.show_number(Decimal(f"0.{digits}"))
+    assert len(field.toPlainText()) < len(digits)
+    field.setFocus()
+    assert field.toPlainText().replace("\n", "") == f"0.{digits}"
+    assert field.firstVisibleBlock().text().startswith("0.")
 
 
 @pytest.mark.parametrize(("name", "text"), [("re", "0,5"), ("im", "<b>i</b>"), ("im", "nan"), ("zoom", "-1")])
