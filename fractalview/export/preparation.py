@@ -31,7 +31,7 @@ def survey_afresh(renderer: Renderer, scene: Scene, size: Size, device: DevicePr
     survey = yield from renderer.survey(scene, size, device, references)
     # An orbit that ran on past what the limit needs gives other skips, and so other roundings.
     orbits = references.reference.orbits if references.reference else []
-    overran = any(orbit.last > (scene.iterations or survey.limit) + 1 for orbit in orbits)
+    overran = not scene.iterations and any(orbit.steps > survey.limit + 1 for orbit in orbits)
     return Surveyed(survey, ReferenceCache() if overran else references)
 
 

@@ -19,7 +19,7 @@ FEWEST_CHARGED = 256  # samples; each of a picture's tiles will wait for its las
 FIRST_ESCAPE_STEPS, LAST_ESCAPE_FACTOR = 4, 10
 GOOD_YIELD = 0.05  # samples that have lately escaped, for each that waits
 
-MOST_POINTS = 2**23
+USUAL_POINTS, POINTS_A_BIT = 2**22, 2**16  # an orbit may have the one, or the other for each bit of depth
 PASSAGE_POINTS, PASSAGE_NANOSECONDS = 2**20, 0.25e9  # the most for an orbit that is caught in a slow passage
 LONG_PASSAGE = 1e7  # the least amplification of one
 CLEAR_GROWTH = 2**10  # beyond that amplification, of an orbit that has left it behind
@@ -33,7 +33,8 @@ def may_double(reference: Reference) -> bool:
     """Whether its orbits may grow to twice their cost."""
     points = stored_points(reference)
     if not in_slow_passage(reference):
-        return points < 0.75 * MOST_POINTS
+        bits = -max(reference.orbits, key=lambda orbit: orbit.last).least_log_distance
+        return points < 0.75 * max(USUAL_POINTS, POINTS_A_BIT * bits)
     nanoseconds = sum(orbit.nanoseconds for orbit in reference.orbits)
     return points < 0.75 * PASSAGE_POINTS and 2 * nanoseconds < PASSAGE_NANOSECONDS
 
@@ -42,7 +43,7 @@ def in_slow_passage(reference: Reference) -> bool:
     """Whether it has met a long one, and is still contracting or has since driven no neighbours away."""
     amplification, settling = reference.sensitivity.amplification, reference.sensitivity.settling
     log_radius = -math.log2(CLEAR_GROWTH * amplification)
-    parted = all(orbit.ended(log_radius) for orbit in reference.orbits)
+    parted = all(orbit.ended(log_radius) or orbit.least_log_distance < log_radius for orbit in reference.orbits)
     return amplification > LONG_PASSAGE and (settling > 1 or not parted)
 
 

@@ -59,11 +59,13 @@ class Survey:
             high = math.exp(np.log(np.maximum(self.escaped[-TAIL:], 1)).mean())
             lower = self.escaped[-4 * TAIL :][0]
             needed = max(MARGIN * high, TAIL_MARGIN * (high - lower))
-        needed = max(min(needed, self.reached) if self.undecided else needed, LEAST_LIMIT)
-        rounds = [10 ** int(math.log10(needed)) * step for step in (1, 2, 5, 10)]
-        if self.exhausted and self.reached <= needed < self.most_limit:  # the picture must not cost more still
-            return max(each for each in rounds if each <= needed)
-        return min(self.most_limit, min(each for each in rounds if each >= needed))
+        if self.undecided:  # those that skipped may have escaped far beyond those that wait
+            needed = min(needed, max(self.reached, self.highest))
+        needed = max(needed, LEAST_LIMIT)
+        decade = 10 ** int(math.log10(needed))
+        # Where the allowance ran out, a rounder limit could cost the picture twice as much.
+        rounds = range(decade, 11 * decade, decade // 10) if self.exhausted else (decade * n for n in (1, 2, 5, 10))
+        return min(self.most_limit, next(each for each in rounds if each >= needed))
 
     def undecided_at(self, limit: int) -> float:
         """The share of a picture with that limit which neither escapes nor is known to be interior."""

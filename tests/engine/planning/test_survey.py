@@ -8,6 +8,7 @@ import pytest
 from places import minibrot_near_i, scene_at
 
 from fractalview.engine import ReferenceCache
+from fractalview.engine.device import sampling
 from fractalview.engine.planning import allowance
 from fractalview.progress import finish
 from fractalview.scene import Formula, Scene, Size
@@ -49,11 +50,15 @@ def test_an_orbit_in_a_neck_or_cusp_stays_short_however_often_it_is_surveyed(sur
     assert allowance.stored_points(references.reference) < 1.5 * allowance.PASSAGE_POINTS
 
 
-def test_any_other_endless_orbit_stops_at_the_most_points(survey, monkeypatch):
-    monkeypatch.setattr(allowance, "MOST_POINTS", 2**18)
+def test_any_other_orbit_may_grow_only_as_it_gains_depth(survey, monkeypatch):
+    monkeypatch.setattr(sampling, "FIRST_ORBIT", 256)
+    monkeypatch.setattr(allowance, "USUAL_POINTS", 1024)
+    monkeypatch.setattr(allowance, "POINTS_A_BIT", 16)
     references = ReferenceCache()
-    survey(scene_at(FEIGENBAUM, 0, "1e30"), references)
-    assert allowance.stored_points(references.reference) < 1.5 * 2**18
+    assert survey(scene_at(FEIGENBAUM, 0, "1e30"), references).exhausted
+    assert allowance.stored_points(references.reference) < 2000
+    assert survey(scene_at(0, 1, "1e2000"), references).undecided == 0
+    assert allowance.stored_points(references.reference) > 4000
 
 
 def test_a_deep_view_is_allowed_work_by_the_length_of_its_orbit(survey, monkeypatch):
@@ -66,10 +71,16 @@ def test_a_deep_view_is_allowed_work_by_the_length_of_its_orbit(survey, monkeypa
     assert frugal.limit > 10 * period
 
 
-def test_the_picture_goes_no_further_than_samples_that_spent_their_allowance(survey):
+def test_the_limit_goes_little_further_than_samples_that_spent_their_allowance(survey):
     valley = survey(scene_at("-0.75", "0.1", 30))
-    stopped = replace(valley, reached=7000, waiting=np.ones_like(valley.waiting))
-    assert (stopped.limit, replace(stopped, exhausted=True).limit) == (10_000, 5000)
+    stopped = replace(valley, escaped=valley.escaped[valley.escaped < 5100], reached=5140, waiting=~valley.waiting)
+    assert (stopped.limit, replace(stopped, exhausted=True).limit) == (10_000, 5200)
+
+
+def test_a_sample_that_lags_does_not_black_out_those_that_escaped(survey):
+    deep = survey(scene_at(0, 1, "1e3000"))
+    lagging = replace(deep, reached=5000, waiting=np.arange(deep.waiting.size) == 0, exhausted=True)
+    assert lagging.limit >= deep.highest > 5000
 
 
 def test_samples_that_escape_past_the_limit_count_as_undecided(survey):
