@@ -120,9 +120,12 @@ def test_wandering_to_a_place_agrees_with_opening_it(processors, backend, precis
 
 def test_the_orbit_is_reused_while_the_view_pans_and_zooms(renderer):
     scene = replace(VALLEY, iterations=20000)
-    assert stages(renderer.field(scene, SIZE, "cpu")).count("orbit") > 1
-    nearby = replace(scene, view=scene.view.centred_on(0.2).zoomed(0.8))
-    assert stages(renderer.field(nearby, SIZE, "cpu")).count("orbit") == 1  # announced, with no slice to follow
+    finish(renderer.field(scene, SIZE, "cpu"))
+    orbit = renderer.references.reference.centre_orbit
+    steps = orbit.steps
+    finish(renderer.field(replace(scene, view=scene.view.centred_on(0.2).zoomed(0.8)), SIZE, "cpu"))
+    assert renderer.references.reference.centre_orbit is orbit
+    assert orbit.steps == steps
 
 
 def test_cancelling_at_any_slice_leaves_the_renderer_sound(processors, backend):
