@@ -95,6 +95,10 @@ def _plan_arguments(plan: Plan, grid: PixelGrid, top: int) -> np.ndarray:
     args["width"], args["stride"], args["limit"], args["undecided"] = width, 1, plan.limit, np.inf
     args["highest"] = formula.recurrence.ending.highest_count(plan.limit)
     args["cycle_gap"] = cycle_gap(formula, plan.real, 2**plan.grid.log_gap) ** 2
+    if interior := plan.interior:
+        args["form"], args["polynomials"] = interior.form, interior.polynomials.ravel()
+        args["middle_shift"], args["per_radius"] = grid.shift - plan.grid.shift, 1 / plan.grid.centred.radius
+        args["cusp_reach"] = interior.reach
     if table := plan.table:
         for name, value in table.arguments.items():
             args[name] = value

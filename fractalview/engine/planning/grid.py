@@ -35,6 +35,11 @@ class PixelGrid:
         return replace(self, shift=self.shift + columns * self.across + rows * self.down)
 
     @cached_property
+    def centred(self) -> "PixelGrid":
+        """With its origin at the picture's middle."""
+        return replace(self, shift=0j)
+
+    @cached_property
     def log_gap(self) -> float:
         """log2 of the distance that one pixel spans, in the direction where that is least."""
         area = abs((self.across.conjugate() * self.down).imag)
@@ -46,6 +51,11 @@ class PixelGrid:
         area = (self.across.conjugate() * self.down).imag
         columns, rows = ((step.conjugate() * self.shift).imag / area for step in (self.down, self.across))
         return math.hypot(abs(columns) + self.size.width / 2, abs(rows) + self.size.height / 2)
+
+    @property
+    def radius(self) -> float:
+        """The distance from the origin to the farthest pixel, at most, in units of 2^scale."""
+        return math.sqrt(abs((self.across.conjugate() * self.down).imag)) * self.stretch * self.span
 
     @cached_property
     def log_radius(self) -> float:

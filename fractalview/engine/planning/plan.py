@@ -8,6 +8,7 @@ from fractalview.deep.orbit import Point
 from fractalview.deep.table import SkipTable
 from fractalview.engine.planning.accuracy import Real
 from fractalview.engine.planning.grid import PixelGrid
+from fractalview.engine.planning.interior import InteriorTest
 from fractalview.kernels.iterate.records import Variant
 from fractalview.scene import Channels, Scene, Size
 
@@ -25,6 +26,7 @@ class Plan:
     origin: Point  # that the grid is measured from
     table: SkipTable | None = None  # None where pixels iterate directly from the start
     any_limit: bool = True  # whether it would hold for a higher one
+    interior: InteriorTest | None = None
 
     def __getstate__(self) -> dict[str, object]:
         """Without the variant, which each process works out for itself."""

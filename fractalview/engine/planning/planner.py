@@ -10,6 +10,8 @@ from fractalview.deep.table import Demands
 from fractalview.engine.planning import accuracy
 from fractalview.engine.planning.accuracy import Real
 from fractalview.engine.planning.grid import PixelGrid
+from fractalview.engine.planning.interior import EVERYWHERE, interior_test
+from fractalview.engine.planning.multipliers import sample_deep_cycles, sample_shallow_cycles
 from fractalview.engine.planning.plan import Plan
 from fractalview.engine.planning.references import ReferenceCache
 from fractalview.progress import Progress, Stage, Work
@@ -17,6 +19,8 @@ from fractalview.scene import Channels, Scene, Size
 
 SKIPS_PAY_BELOW = -22  # log2 of the view's radius
 LONGEST_OPTIONAL_ORBIT = 2**16  # where plain iteration is right, an orbit that runs on past this would not repay itself
+QUICK_LIMIT = 2**12
+PROBES = 2**16, 2**20  # lengths at which an orbit is asked whether it has met a slow passage
 
 
 class DeviceProfile(NamedTuple):
@@ -43,16 +47,31 @@ def make_plan(
     types = device.narrowest, device.preferred
     direct = next((real for real in types if accuracy.resolves_directly(formula, centred, real)), None)
 
+    # Below this limit, no pixel can be slow enough to repay a search.
+    has_cycles, interior = formula.recurrence.holomorphic and not formula.julia and limit > QUICK_LIMIT, None
+
     def direct_plan(real: Real) -> Plan:
         references.release_table()
-        return Plan(scene, centred, real, channels, (view.re, view.im))
+        return Plan(scene, centred, real, channels, (view.re, view.im), interior=interior)
 
+    if has_cycles and (samples := (yield from sample_shallow_cycles(scene, centred))):
+        interior = interior_test(samples, centred)
+    if interior is EVERYWHERE:
+        return direct_plan(device.narrowest)
     if direct and centred.log_radius > SKIPS_PAY_BELOW:
         return direct_plan(direct)
     yield Progress(Stage.ORBIT)
     reference = references.reference_for(formula, view, size)
     grid = reference.grid(view, size)
-    ended = yield from reference.extend(grid, min(limit, LONGEST_OPTIONAL_ORBIT) if direct else limit)
+    longest = min(limit, LONGEST_OPTIONAL_ORBIT) if direct else limit
+    for length in PROBES if has_cycles and not interior else ():
+        yield from reference.extend(grid, min(length, longest))
+        if samples := (yield from sample_deep_cycles(scene, centred, reference.sensitivity.amplification)):
+            interior = interior_test(samples, centred)
+            break
+    if interior is EVERYWHERE:
+        return direct_plan(device.narrowest)
+    ended = yield from reference.extend(grid, longest)
     if direct and not ended:
         return direct_plan(direct)
 
@@ -68,4 +87,4 @@ def make_plan(
     demands = Demands(real, accuracy.skip_tolerance(grid, sensitivity), math.ceil(grid.log_radius), *deltas)
     yield Progress(Stage.TABLE)
     table = yield from references.table_for(reference, demands)
-    return Plan(scene, grid, real, channels, reference.centre, table, ended)
+    return Plan(scene, grid, real, channels, reference.centre, table, ended, interior)

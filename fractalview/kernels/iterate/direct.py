@@ -7,7 +7,7 @@ import numpy as np
 from fractalview.formula.steps import evaluate
 from fractalview.kernels.accumulators.protocol import State
 from fractalview.kernels.iterate.records import Phase, Variant
-from fractalview.lanes import Lanes, Variables, constant, minimum, repeat, some, when
+from fractalview.lanes import Variables, constant, minimum, repeat, some, when
 from fractalview.lanes.complexes import Complex
 
 Gathered = tuple[State, ...]  # by each of a variant's accumulators
@@ -61,11 +61,3 @@ def _steps(variant: Variant, z: Complex, gathered: Gathered, c: Complex, count: 
         state.gathered = gather(variant, state.gathered, state.z)
         state.z = evaluate(variant.recurrence.step, state.z, c)
     return state.z, state.gathered
-
-
-def in_largest_bulbs(c: Complex, share: float = 1.0) -> Lanes:
-    """Whether c is in the main cardioid or the disc of period 2, each shrunk to `share` of its size."""
-    from_cusp = Complex(c.re - share / 4, c.im)
-    q = from_cusp.norm
-    in_cardioid = q * (q + from_cusp.re * share) < c.im * c.im * (share**2 / 4)
-    return in_cardioid | (Complex(c.re + 1, c.im).norm < (share / 4) ** 2)

@@ -10,7 +10,8 @@ from fractalview.formula.catalogue import recurrence_of
 from fractalview.kernels.accumulators.protocol import Exit
 from fractalview.kernels.exponents import ZERO_EXPONENT, Wide, log2
 from fractalview.kernels.field import FieldArrays
-from fractalview.kernels.iterate.direct import in_largest_bulbs, iterate_directly
+from fractalview.kernels.iterate.direct import iterate_directly
+from fractalview.kernels.iterate.interior import Form, has_attracting_cycle, in_largest_bulbs
 from fractalview.kernels.iterate.perturbation import PerturbedIteration
 from fractalview.kernels.iterate.records import TALLY, Phase, Variant
 from fractalview.kernels.iterate.rounds import BLOCK
@@ -31,7 +32,7 @@ def iterate(variant: Variant, args: Any, first: Lanes) -> None:
     column, row, present = _claim(args, first)
     with when(present):
         pixel = Variables(
-            z=_constant_like(_offset(variant, args, column, row)),
+            z=_constant_like(_offset(variant, args, column, row, args.shift)),
             gathered=tuple(accumulator.start(variant.real) for accumulator in variant.accumulators),
             n=constant(0, np.int64),
             column=column,
@@ -47,7 +48,7 @@ def iterate(variant: Variant, args: Any, first: Lanes) -> None:
             for name in names:
                 setattr(pixel, name, getattr(waiting, name))
 
-        d = Wide(_offset(variant, args, pixel.column, pixel.row), args.scale)
+        d = Wide(_offset(variant, args, pixel.column, pixel.row, args.shift), args.scale)
         point = d.in_units(0) + args.origin
         with when(args.resumes == 0):
             _start(variant, args, pixel, d, point)
@@ -79,16 +80,21 @@ def _claim(args: Any, first: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     return column, row, lane.present
 
 
-def _offset(variant: Variant, args: Any, column: Lanes, row: Lanes) -> Complex:
+def _offset(variant: Variant, args: Any, column: Lanes, row: Lanes, shift: Complex) -> Complex:
     """From the origin to the pixel, in units of 2^scale. Its derivatives are by column, and by row."""
     right, down = column.astype(variant.real) - args.middle.re, row.astype(variant.real) - args.middle.im
-    offset = args.across * right + (args.down * down + args.shift)
+    offset = args.across * right + (args.down * down + shift)
     if variant.perturbed:  # a delta of exactly 0 would have no exponent to lend its derivatives
         offset = where(offset.norm == 0, args.across * 2.0**-12, offset)
     if not variant.directions:
         return offset
     slopes = (args.across, args.down)[: variant.directions]
     return Complex(Dual(offset.re, tuple(s.re for s in slopes)), Dual(offset.im, tuple(s.im for s in slopes)))
+
+
+def _place_in_view(variant: Variant, args: Any, pixel: Variables) -> Complex:
+    """From the view's centre, in units of its radius."""
+    return _offset(variant, args, pixel.column, pixel.row, args.middle_shift) * args.per_radius
 
 
 def _constant_like(z: Complex) -> Complex:
@@ -107,6 +113,9 @@ def _start(variant: Variant, args: Any, pixel: Variables, d: Wide, point: Comple
         else:
             inside = in_largest_bulbs(point.plain)
         with when(inside):
+            pixel.phase = Phase.INTERIOR
+    if variant.has_multipliers:
+        with when(args.form != Form.NONE), when(has_attracting_cycle(args, _place_in_view(variant, args, pixel).plain)):
             pixel.phase = Phase.INTERIOR
 
 

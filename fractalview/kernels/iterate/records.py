@@ -9,6 +9,7 @@ import numpy as np
 from fractalview.formula.recurrence import Recurrence
 from fractalview.kernels.accumulators import ACCUMULATORS, Accumulator
 from fractalview.kernels.field import FIELD
+from fractalview.kernels.iterate.interior import interior_args
 from fractalview.kernels.iterate.rounds import ROUND_ARGS
 from fractalview.kernels.iterate.table_layout import TABLE_ARRAYS, table_args
 from fractalview.lanes import HANDLE, record
@@ -47,6 +48,11 @@ class Variant:
         """How many derivatives z carries. One determines the other where the formula is holomorphic."""
         needed = any(accumulator.needs_derivative for accumulator in self.accumulators)
         return 0 if not needed else 1 if self.recurrence.holomorphic else 2
+
+    @property
+    def has_multipliers(self) -> bool:
+        """Whether each pixel's cycles have multipliers that are analytic functions of its place."""
+        return self.recurrence.holomorphic and not self.julia
 
     @property
     def gathered_numbers(self) -> int:
@@ -93,6 +99,7 @@ class Variant:
             origin=complex_,  # the point of the plane that this is measured from
             seed=complex_,
             **table_args(real),
+            **interior_args(real),
             cycle_gap=real,  # the squared distance at which z has come back to itself
             return_gap=real,  # the same for delta, as a share of |delta|^2
             scale="i4",

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from places import scene_at
-from random_scenes import EVERY_FORMULA, Case
+from random_scenes import EVERY_FORMULA, Case, random_case
 from random_search import examine, search
 from truth import judge, smooth_count
 
@@ -119,6 +119,13 @@ def test_a_pixel_that_a_search_once_found(backend, precision, kind):
     scene = replace(scene, view=replace(scene.view, **turn))
     got = api.counts(scene, size, backend=backend)[row, column]
     assert judge(scene, Size(*size), column, row, got) == "right"
+
+
+@pytest.mark.xfail(reason="an orbit's roundings leave out the steps that a crease keeps pixels from skipping")
+def test_an_orbit_that_runs_along_a_crease(backend, precision):
+    case = random_case(661909219, [formula for formula in EVERY_FORMULA if formula.power in (2, 3, 5)])
+    counts = api.counts(case.scene, case.size, backend=backend)
+    assert "wrong" not in [judge(case.scene, case.size, column, 1, counts[1, column]) for column in (56, 1719)]
 
 
 @pytest.mark.parametrize("seed", range(60))
