@@ -13,6 +13,7 @@ from fractalview.engine.device.launch import load_kernel
 from fractalview.engine.device.tiles import PixelPool, tiles_of
 from fractalview.engine.planning.accuracy import cycle_gap
 from fractalview.engine.planning.grid import PixelGrid
+from fractalview.engine.planning.passage import Passage
 from fractalview.engine.planning.plan import Plan
 from fractalview.kernels.iterate.pixel import iteration_program
 from fractalview.kernels.iterate.table_layout import TABLE_ARRAYS
@@ -36,6 +37,7 @@ class TileScheduler:
         self.pools = [PixelPool(backend) for _ in range(backend.workers)]
         # A table's own arrays are under None. The buffers go when the table does.
         self._uploads: WeakKeyDictionary[SkipTable, dict[Channels | None, Buffer]] = WeakKeyDictionary()
+        self._passages: WeakKeyDictionary[Passage, Buffer] = WeakKeyDictionary()
 
     def iterate(self, plan: Plan, grid: PixelGrid, top: int, field: DeviceField, selection: Selection) -> Work[None]:
         """The field, which must have been reserved, holds the grid's rows from `top` on."""
@@ -76,6 +78,10 @@ class TileScheduler:
                 accumulators, orbit = plan.variant.accumulators, table.arrays["orbit"][0]
                 uploads[plan.channels] = self._uploaded([each.along_reference(orbit) for each in accumulators])
             args["table"], args["along_reference"] = tuple(uploads[None].handles), uploads[plan.channels].handles
+        if passage := plan.passage:
+            if passage not in self._passages:
+                self._passages[passage] = self._uploaded([passage.rows])
+            args["passage"] = self._passages[passage].handle
         yield Progress(Stage.MEMORY)
         return args
 
@@ -97,8 +103,11 @@ def _plan_arguments(plan: Plan, grid: PixelGrid, top: int) -> np.ndarray:
     args["cycle_gap"] = cycle_gap(formula, plan.real, 2**plan.grid.log_gap) ** 2
     if interior := plan.interior:
         args["form"], args["polynomials"] = interior.form, interior.polynomials.ravel()
-        args["middle_shift"], args["per_radius"] = grid.shift - plan.grid.shift, 1 / plan.grid.centred.radius
         args["cusp_reach"] = interior.reach
+    if plan.passage:
+        args["gate"] = plan.passage.gate
+    if plan.interior or plan.passage:
+        args["middle_shift"], args["per_radius"] = grid.shift - plan.grid.shift, 1 / plan.grid.centred.radius
     if table := plan.table:
         for name, value in table.arguments.items():
             args[name] = value

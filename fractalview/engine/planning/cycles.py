@@ -19,7 +19,7 @@ MOST_PETALS = 64
 MOST_ROUNDS = 48
 SLICE_STEPS = 1024
 NEAR_ROOT = 0.5  # |log multiplier| of a satellite whose root is near enough to look for it
-SLOW_ROOT = 2 * math.pi / 1024  # and of one that orbits take a thousand periods to pass
+SLOW_ROOT = 2 * math.pi / 2048  # and of one that orbits take 2,048 periods to pass
 WIDEST_SPREAD = 0.5  # of a log multiplier over a view; in a wider one most pixels settle soon
 # Floats serve until the orbit's derivative reaches the first, and give log multipliers to within the second.
 MOST_FLOAT_GROWTH, FLOAT_ERROR = 1e5, 1e-6
@@ -51,6 +51,9 @@ class Map(NamedTuple):
     power: int
     c: Number
     tolerance: Any
+
+    def advanced(self, z: Number) -> Number:
+        return math.prod([z] * (self.power - 1), start=z) + self.c
 
     def iterate(self, z: Number, steps: int) -> Work[tuple[Number, Number, Number]]:
         """z after these steps, and its first and second derivatives."""
@@ -118,7 +121,7 @@ def find_pair(step: Map, radius: Any, most_period: int) -> Work[Pair | None]:
                     return pair
         if size > 2 or growth > most_growth:
             break
-        z = math.prod([z] * (step.power - 1), start=z) + step.c
+        z = step.advanced(z)
         if period % SLICE_STEPS == 0:
             yield Progress(Stage.ORBIT)
     return None
@@ -155,19 +158,25 @@ def _pair_of_use(step: Map, parent: Cycle, radius: Any, error: float) -> Work[Pa
         return None
     spread = float(_size(moved.multiplier / parent.multiplier - 1))
     touches = parent.log_modulus < 2 * spread + error
-    logarithm = cmath.log(complex(parent.multiplier) or 1e-300)
-    for petals in range(1, min(MOST_PETALS, MOST_PERIOD // parent.period) + 1):
-        turns = round(logarithm.imag / math.tau * petals)
-        distance = petals**2 * abs(logarithm - 1j * math.tau * turns / petals)  # about the satellite's log multiplier
-        if distance < SLOW_ROOT:  # floats cannot tell the two apart, so 0 stands for the satellite: it is in a petal
-            return Pair(parent, Cycle(0, parent.period * petals, 1), petals, turns)
-        if distance < NEAR_ROOT:
-            satellite = yield from step.satellite_of(parent, petals, -parent.z)
-            if satellite and (touches or satellite.log_modulus < 2 * petals**2 * spread + error):
-                return Pair(parent, satellite, petals, turns)
-        if distance < NEAR_ROOT or petals**2 * (abs(logarithm.real) + spread) > 2 * NEAR_ROOT:
-            break
+    distance, petals, turns = _nearest_root(parent, spread)
+    if distance < SLOW_ROOT:  # floats may not tell the two apart, so 0 stands for the satellite: it is in a petal
+        return Pair(parent, Cycle(0, parent.period * petals, 1), petals, turns)
+    if distance < NEAR_ROOT:
+        satellite = yield from step.satellite_of(parent, petals, -parent.z)
+        if satellite and (touches or satellite.log_modulus < 2 * petals**2 * spread + error):
+            return Pair(parent, satellite, petals, turns)
     return Pair(parent) if touches else None
+
+
+def _nearest_root(parent: Cycle, spread: float) -> tuple[float, int, int]:
+    """Roughly |log multiplier| of the nearest satellite that is not tiny beside the view; its petals; and its turns."""
+    logarithm, roots = cmath.log(complex(parent.multiplier) or 1e-300), []
+    for petals in range(1, min(MOST_PETALS, MOST_PERIOD // parent.period) + 1):
+        if roots and petals**2 * (abs(logarithm.real) + spread) > 2 * NEAR_ROOT:
+            break
+        turns = round(logarithm.imag / math.tau * petals)
+        roots.append((petals**2 * abs(logarithm - 1j * math.tau * turns / petals), petals, turns))
+    return min(roots)
 
 
 def _size(z: Number) -> Any:

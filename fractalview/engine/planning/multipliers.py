@@ -26,7 +26,7 @@ from fractalview.progress import Work
 from fractalview.scene import Scene
 
 SLOW_AMPLIFICATION = 1e4  # of an orbit that has crept along for about a hundred periods
-FEW_SAMPLES = 4  # enough for a view that is tiny beside its component
+FEW_SAMPLES, MANY_SAMPLES = 4, 2 * TERMS  # the first are enough for a view that is tiny beside its component
 GUARD_BITS = 64  # multipliers are found to this far below the view's radius
 NEGLIGIBLE = 1e-9  # a share of a series' linear term that more samples need not improve on
 BRANCHED = 0.1  # the error in a logarithm's series that shows a cusp to be in the view, or just beside it
@@ -92,13 +92,15 @@ def sample_shallow_cycles(scene: Scene, grid: PixelGrid) -> Work[Samples | None]
     return pair and (yield from with_bits(_sample(scene, grid, pair), _bits(grid)))
 
 
-def sample_deep_cycles(scene: Scene, grid: PixelGrid, amplification: float) -> Work[Samples | None]:
-    """A search in big numbers, if the reference orbit's amplification shows a slow passage that floats cannot see."""
-    if amplification < SLOW_AMPLIFICATION:
-        return None
-    if amplification < SLOW_AMPLIFICATION * early_weights(scene.formula.degree, _rough_centre(scene)):
-        return None
-    return (yield from with_bits(_sample(scene, grid, None), _bits(grid)))
+def sample_deep_cycles(scene: Scene, grid: PixelGrid) -> Work[Samples | None]:
+    """The same search in big numbers."""
+    return with_bits(_sample(scene, grid, None), _bits(grid))
+
+
+def has_deep_passage(scene: Scene, amplification: float) -> bool:
+    """Whether the reference orbit's amplification shows a slow passage that a search in floats cannot see."""
+    share = amplification / SLOW_AMPLIFICATION
+    return share > 1 and share > early_weights(scene.formula.degree, _rough_centre(scene))
 
 
 def expand(values: Sequence[Number]) -> Series:
@@ -142,7 +144,7 @@ def _sample(scene: Scene, grid: PixelGrid, pair: Pair | None) -> Work[Samples | 
         error = max(expand(values).error for values in few.cusp_functions)
     if error < NEGLIGIBLE:
         return few
-    return (yield from sample_circle(middle, radius, few.pairs[0], 2 * TERMS))
+    return (yield from sample_circle(middle, radius, few.pairs[0], MANY_SAMPLES))
 
 
 def _rough_centre(scene: Scene) -> complex:

@@ -9,6 +9,7 @@ from fractalview.deep.table import SkipTable
 from fractalview.engine.planning.accuracy import Real
 from fractalview.engine.planning.grid import PixelGrid
 from fractalview.engine.planning.interior import InteriorTest
+from fractalview.engine.planning.passage import Passage
 from fractalview.kernels.iterate.records import Variant
 from fractalview.scene import Channels, Scene, Size
 
@@ -27,6 +28,7 @@ class Plan:
     table: SkipTable | None = None  # None where pixels iterate directly from the start
     any_limit: bool = True  # whether it would hold for a higher one
     interior: InteriorTest | None = None
+    passage: Passage | None = None  # only with direct iteration, in float64
 
     def __getstate__(self) -> dict[str, object]:
         """Without the variant, which each process works out for itself."""
@@ -44,7 +46,8 @@ class Plan:
     @functools.cached_property
     def variant(self) -> Variant:
         formula = self.scene.formula
-        return _variant(formula.recurrence, bool(formula.julia), self.real, bool(self.table), self.channels)
+        julia, perturbed, passage = map(bool, (formula.julia, self.table, self.passage))
+        return _variant(formula.recurrence, julia, self.real, perturbed, self.channels, passage)
 
     @property
     def precision(self) -> str:

@@ -11,15 +11,16 @@ from fractalview.engine.planning import accuracy
 from fractalview.engine.planning.accuracy import Real
 from fractalview.engine.planning.grid import PixelGrid
 from fractalview.engine.planning.interior import EVERYWHERE, interior_test
-from fractalview.engine.planning.multipliers import sample_deep_cycles, sample_shallow_cycles
+from fractalview.engine.planning.multipliers import Samples, has_deep_passage, sample_deep_cycles, sample_shallow_cycles
+from fractalview.engine.planning.passage import Passage, find_passage
 from fractalview.engine.planning.plan import Plan
-from fractalview.engine.planning.references import ReferenceCache
+from fractalview.engine.planning.references import Reference, ReferenceCache
 from fractalview.progress import Progress, Stage, Work
 from fractalview.scene import Channels, Scene, Size
 
 SKIPS_PAY_BELOW = -22  # log2 of the view's radius
 LONGEST_OPTIONAL_ORBIT = 2**16  # where plain iteration is right, an orbit that runs on past this would not repay itself
-QUICK_LIMIT = 2**12
+QUICK_LIMIT = 10_000  # up to this, plain iteration is left to itself; the benchmarks time its steps that way
 PROBES = 2**16, 2**20  # lengths at which an orbit is asked whether it has met a slow passage
 
 
@@ -47,30 +48,34 @@ def make_plan(
     types = device.narrowest, device.preferred
     direct = next((real for real in types if accuracy.resolves_directly(formula, centred, real)), None)
 
-    # Below this limit, no pixel can be slow enough to repay a search.
-    has_cycles, interior = formula.recurrence.holomorphic and not formula.julia and limit > QUICK_LIMIT, None
+    searches = formula.recurrence.holomorphic and not formula.julia and (limit > QUICK_LIMIT or not direct)
+    interior = None
 
-    def direct_plan(real: Real) -> Plan:
+    def direct_plan(real: Real, passage: Passage | None = None) -> Plan:
         references.release_table()
-        return Plan(scene, centred, real, channels, (view.re, view.im), interior=interior)
+        return Plan(scene, centred, real, channels, (view.re, view.im), interior=interior, passage=passage)
 
-    if has_cycles and (samples := (yield from sample_shallow_cycles(scene, centred))):
-        interior = interior_test(samples, centred)
-    if interior is EVERYWHERE:
-        return direct_plan(device.narrowest)
+    def plan_from_cycles(samples: Samples) -> Work[Plan | None]:
+        """One that needs no reference. Failing that, other plans still get the interior test."""
+        nonlocal interior
+        if (interior := interior_test(samples, centred)) is EVERYWHERE:
+            return direct_plan(device.narrowest)
+        passage = yield from find_passage(samples, centred)
+        return passage and direct_plan(np.float64, passage)
+
+    samples = (yield from sample_shallow_cycles(scene, centred)) if searches else None
+    if samples and (plan := (yield from plan_from_cycles(samples))):
+        return plan
     if direct and centred.log_radius > SKIPS_PAY_BELOW:
         return direct_plan(direct)
     yield Progress(Stage.ORBIT)
     reference = references.reference_for(formula, view, size)
     grid = reference.grid(view, size)
     longest = min(limit, LONGEST_OPTIONAL_ORBIT) if direct else limit
-    for length in PROBES if has_cycles and not interior else ():
-        yield from reference.extend(grid, min(length, longest))
-        if samples := (yield from sample_deep_cycles(scene, centred, reference.sensitivity.amplification)):
-            interior = interior_test(samples, centred)
-            break
-    if interior is EVERYWHERE:
-        return direct_plan(device.narrowest)
+    if searches and not samples:
+        samples = yield from _deep_cycles(scene, reference, grid, longest)
+        if samples and (plan := (yield from plan_from_cycles(samples))):
+            return plan
     ended = yield from reference.extend(grid, longest)
     if direct and not ended:
         return direct_plan(direct)
@@ -88,3 +93,12 @@ def make_plan(
     yield Progress(Stage.TABLE)
     table = yield from references.table_for(reference, demands)
     return Plan(scene, grid, real, channels, reference.centre, table, ended, interior)
+
+
+def _deep_cycles(scene: Scene, reference: Reference, grid: PixelGrid, longest: int) -> Work[Samples | None]:
+    """Grow the reference until it shows a slow passage that is too deep for floats, and then search in big numbers."""
+    for length in PROBES:
+        yield from reference.extend(grid, min(length, longest))
+        if has_deep_passage(scene, reference.sensitivity.amplification):
+            return (yield from sample_deep_cycles(scene, grid.centred))
+    return None

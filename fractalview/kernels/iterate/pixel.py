@@ -12,6 +12,7 @@ from fractalview.kernels.exponents import ZERO_EXPONENT, Wide, log2
 from fractalview.kernels.field import FieldArrays
 from fractalview.kernels.iterate.direct import iterate_directly
 from fractalview.kernels.iterate.interior import Form, has_attracting_cycle, in_largest_bulbs
+from fractalview.kernels.iterate.passage import PassageIteration
 from fractalview.kernels.iterate.perturbation import PerturbedIteration
 from fractalview.kernels.iterate.records import TALLY, Phase, Variant
 from fractalview.kernels.iterate.rounds import BLOCK
@@ -40,6 +41,8 @@ def iterate(variant: Variant, args: Any, first: Lanes) -> None:
             exponent=zero + ZERO_EXPONENT,
             m=args.first_m,
             phase=zero + (Phase.SKIPPING if variant.perturbed else Phase.DIRECT),
+            checkpoint=_constant_like(args.origin),
+            jumps=zero,
         )
         names = variant.pixel.names or ()
         with when(args.resumes != 0):
@@ -106,7 +109,7 @@ def _start(variant: Variant, args: Any, pixel: Variables, d: Wide, point: Comple
         pixel.z, pixel.exponent = d.normalised().mantissa, d.normalised().exponent
     elif variant.julia:
         pixel.z = point
-    elif variant.recurrence == QUADRATIC:
+    elif variant.recurrence == QUADRATIC and not variant.passage:  # with a passage, `point` is only roughly c
         if variant.perturbed:  # a minibrot is a copy only to a part in a thousand, so keep clear of its edge
             origin, slope = args.minibrot
             inside = in_largest_bulbs(d.in_units(args.log_radius).plain.times_plus(slope, origin), share=15 / 16)
@@ -123,8 +126,11 @@ def _spend(variant: Variant, args: Any, pixel: Variables, d: Wide, point: Comple
     skipped = constant(0, np.int32)
     if variant.perturbed:
         skipped = PerturbedIteration(variant, args, pixel, d.normalised()).run()
-    with when(pixel.phase == Phase.DIRECT):
-        iterate_directly(variant, args, pixel, args.seed if variant.julia else point)
+    if variant.passage:
+        skipped = PassageIteration(variant, args, pixel, point, _place_in_view(variant, args, pixel)).run()
+    else:
+        with when(pixel.phase == Phase.DIRECT):
+            iterate_directly(variant, args, pixel, args.seed if variant.julia else point)
     with when(args.tallies.given):
         tallies, place = Array(args.tallies, TALLY), pixel.row * args.width + pixel.column
         tallies[place] = pixel.n, tallies[place].skipped + skipped.astype(np.int64)

@@ -10,6 +10,7 @@ from fractalview.formula.recurrence import Recurrence
 from fractalview.kernels.accumulators import ACCUMULATORS, Accumulator
 from fractalview.kernels.field import FIELD
 from fractalview.kernels.iterate.interior import interior_args
+from fractalview.kernels.iterate.passage_layout import GATE
 from fractalview.kernels.iterate.rounds import ROUND_ARGS
 from fractalview.kernels.iterate.table_layout import TABLE_ARRAYS, table_args
 from fractalview.lanes import HANDLE, record
@@ -17,6 +18,7 @@ from fractalview.scene import Channels
 
 TALLY = np.dtype([("steps", "i8"), ("skipped", "i8")])
 PERTURBED_COST = 6  # of a step beside a reference, in plain ones
+PASSAGE_COST = 3  # of watching for a passage's gate at every step
 
 
 class Phase(enum.IntEnum):
@@ -38,6 +40,7 @@ class Variant:
     real: type[np.floating]
     perturbed: bool  # whether pixels follow a reference orbit before they iterate directly
     channels: Channels
+    passage: bool = False  # whether direct iteration jumps through a slow passage
 
     @property
     def accumulators(self) -> list[Accumulator]:
@@ -62,7 +65,8 @@ class Variant:
     def step_cost(self) -> int:
         """Beside a plain Mandelbrot step. A perturbed pixel has its budget again on going direct."""
         work = 1 + 2 * self.directions + 2 * self.gathered_numbers
-        return (1 + PERTURBED_COST * self.perturbed) * work * (self.recurrence.degree - 1).bit_length()
+        work *= 1 + PERTURBED_COST * self.perturbed + PASSAGE_COST * self.passage
+        return work * (self.recurrence.degree - 1).bit_length()
 
     @property
     def unchecked_steps(self) -> int:
@@ -84,7 +88,10 @@ class Variant:
     def pixel(self) -> np.dtype:
         """A pixel that waits for its next round."""
         z, gathered = (self.real, (2 + 2 * self.directions,)), (self.real, (self.gathered_numbers,))
-        return record(z=z, gathered=gathered, n="i8", column="i4", row="i4", exponent="i4", m="i4", phase="i4")
+        place = {"column": "i4", "row": "i4", "exponent": "i4", "m": "i4", "phase": "i4"}
+        # A cycle may be more passages long than a round is.
+        cycle_test = {"checkpoint": self.complex, "jumps": "i4"} if self.passage else {}
+        return record(z=z, gathered=gathered, n="i8", **place, **cycle_test)
 
     @property
     def args(self) -> np.dtype:
@@ -115,4 +122,5 @@ class Variant:
             tallies=HANDLE,  # if given, a TALLY for each pixel
             table=[(name, HANDLE) for name in TABLE_ARRAYS],
             along_reference=(HANDLE, (len(self.channels),)),  # for each accumulator
+            **({"gate": GATE, "passage": HANDLE} if self.passage else {}),
         )
