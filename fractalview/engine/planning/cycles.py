@@ -170,7 +170,8 @@ def _pair_of_use(step: Map, parent: Cycle, radius: Any, error: float) -> Work[Pa
 
 def _nearest_root(parent: Cycle, spread: float) -> tuple[float, int, int]:
     """Roughly |log multiplier| of the nearest satellite that is not tiny beside the view; its petals; and its turns."""
-    logarithm, roots = cmath.log(complex(parent.multiplier) or 1e-300), []
+    logarithm = cmath.log(complex(parent.multiplier) or 1e-300)
+    roots: list[tuple[float, int, int]] = []
     for petals in range(1, min(MOST_PETALS, MOST_PERIOD // parent.period) + 1):
         if roots and petals**2 * (abs(logarithm.real) + spread) > 2 * NEAR_ROOT:
             break

@@ -3,7 +3,7 @@
 import cmath
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gmpy2
 import numpy as np
@@ -107,10 +107,12 @@ def _in_floats(samples: Samples) -> Work[_Cycles | None]:
     periods = [gmpy2.mpc(0, 2 * spin) * gmpy2.const_pi() * each for each in b]
     if (whole := int(periods[0].real)) * petals * len(parents[0]) > MOST_ITERATIONS:
         return None
-    points = np.array(parents, complex), np.array(satellites, complex)
-    b, kappa, rest = (np.array(values, complex)[:, None] for values in (b, kappa, [each - whole for each in periods]))
-    first = dense.steps[0]
-    return _Cycles(*points, b, kappa, rest, whole, spin, turns, first._replace(c=complex(first.c)))
+    rest, first = [period - whole for period in periods], dense.steps[0]._replace(c=complex(dense.steps[0].c))
+    return _Cycles(_rows(parents), _rows(satellites), _rows(b), _rows(kappa), _rows(rest), whole, spin, turns, first)
+
+
+def _rows(values: list[Any]) -> np.ndarray:
+    return np.array(values, complex).reshape(len(values), -1)
 
 
 def _orbit(step: Map, z: Number, length: int) -> list[Number]:

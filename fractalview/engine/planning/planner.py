@@ -10,7 +10,7 @@ from fractalview.deep.table import Demands
 from fractalview.engine.planning import accuracy
 from fractalview.engine.planning.accuracy import Real
 from fractalview.engine.planning.grid import PixelGrid
-from fractalview.engine.planning.interior import EVERYWHERE, interior_test
+from fractalview.engine.planning.interior import EVERYWHERE, InteriorTest, interior_test
 from fractalview.engine.planning.multipliers import Samples, has_deep_passage, sample_deep_cycles, sample_shallow_cycles
 from fractalview.engine.planning.passage import Passage, find_passage
 from fractalview.engine.planning.plan import Plan
@@ -20,7 +20,7 @@ from fractalview.scene import Channels, Scene, Size
 
 SKIPS_PAY_BELOW = -22  # log2 of the view's radius
 LONGEST_OPTIONAL_ORBIT = 2**16  # where plain iteration is right, an orbit that runs on past this would not repay itself
-QUICK_LIMIT = 10_000  # up to this, plain iteration is left to itself; the benchmarks time its steps that way
+QUICK_LIMIT = 10_000  # up to this, a shallow view is simply iterated; the benchmarks time their steps that way
 PROBES = 2**16, 2**20  # lengths at which an orbit is asked whether it has met a slow passage
 
 
@@ -38,6 +38,18 @@ class DeviceProfile(NamedTuple):
         return cls(forced or np.float32, forced or (np.float32 if np.float32 in preferences else np.float64), threads)
 
 
+class _Shortcuts(NamedTuple):
+    """What the cycles beside a view save its pixels."""
+
+    interior: InteriorTest | None = None
+    passage: Passage | None = None
+
+    @property
+    def suffice(self) -> bool:
+        """Whether the view needs no reference, however deep it is."""
+        return self.interior is EVERYWHERE or self.passage is not None
+
+
 def make_plan(
     scene: Scene, size: Size, device: DeviceProfile, references: ReferenceCache, channels: Channels | None = None
 ) -> Work[Plan]:
@@ -47,35 +59,26 @@ def make_plan(
     channels, centred = scene.colouring.channels if channels is None else channels, PixelGrid.of(view, size)
     types = device.narrowest, device.preferred
     direct = next((real for real in types if accuracy.resolves_directly(formula, centred, real)), None)
+    shallow = centred.log_radius > SKIPS_PAY_BELOW
+    searches = formula.recurrence.holomorphic and not formula.julia and (limit > QUICK_LIMIT or not shallow)
 
-    searches = formula.recurrence.holomorphic and not formula.julia and (limit > QUICK_LIMIT or not direct)
-    interior = None
-
-    def direct_plan(real: Real, passage: Passage | None = None) -> Plan:
+    def direct_plan(real: Real) -> Plan:
         references.release_table()
-        return Plan(scene, centred, real, channels, (view.re, view.im), interior=interior, passage=passage)
-
-    def plan_from_cycles(samples: Samples) -> Work[Plan | None]:
-        """One that needs no reference. Failing that, other plans still get the interior test."""
-        nonlocal interior
-        if (interior := interior_test(samples, centred)) is EVERYWHERE:
-            return direct_plan(device.narrowest)
-        passage = yield from find_passage(samples, centred)
-        return passage and direct_plan(np.float64, passage)
+        return Plan(scene, centred, real, channels, (view.re, view.im), None, True, *shortcuts)
 
     samples = (yield from sample_shallow_cycles(scene, centred)) if searches else None
-    if samples and (plan := (yield from plan_from_cycles(samples))):
-        return plan
-    if direct and centred.log_radius > SKIPS_PAY_BELOW:
+    shortcuts = yield from _shortcuts(samples, centred)
+    if shortcuts.suffice:
+        return direct_plan(np.float64 if shortcuts.passage else device.narrowest)
+    if direct and shallow:
         return direct_plan(direct)
     yield Progress(Stage.ORBIT)
     reference = references.reference_for(formula, view, size)
-    grid = reference.grid(view, size)
-    longest = min(limit, LONGEST_OPTIONAL_ORBIT) if direct else limit
+    grid, longest = reference.grid(view, size), min(limit, LONGEST_OPTIONAL_ORBIT) if direct else limit
     if searches and not samples:
-        samples = yield from _deep_cycles(scene, reference, grid, longest)
-        if samples and (plan := (yield from plan_from_cycles(samples))):
-            return plan
+        shortcuts = yield from _shortcuts((yield from _deep_cycles(scene, reference, grid, longest)), centred)
+        if shortcuts.suffice:
+            return direct_plan(np.float64 if shortcuts.passage else device.narrowest)
     ended = yield from reference.extend(grid, longest)
     if direct and not ended:
         return direct_plan(direct)
@@ -86,13 +89,20 @@ def make_plan(
     holds = accuracy.holds_deltas(formula, grid, device.preferred, sensitivity) and not wanders
     real = device.preferred if holds else np.float64
     may_start_directly = accuracy.resolves_directly(formula, grid, real)
-    if may_start_directly and centred.log_radius > SKIPS_PAY_BELOW:  # having widened
+    if may_start_directly and shallow:  # having widened
         return direct_plan(real)
     deltas = (0.0, 0.0) if may_start_directly else accuracy.direct_deltas(formula, grid, real, sensitivity)
     demands = Demands(real, accuracy.skip_tolerance(grid, sensitivity), math.ceil(grid.log_radius), *deltas)
     yield Progress(Stage.TABLE)
     table = yield from references.table_for(reference, demands)
-    return Plan(scene, grid, real, channels, reference.centre, table, ended, interior)
+    return Plan(scene, grid, real, channels, reference.centre, table, ended, shortcuts.interior)
+
+
+def _shortcuts(samples: Samples | None, grid: PixelGrid) -> Work[_Shortcuts]:
+    if not samples:
+        return _Shortcuts()
+    interior = interior_test(samples, grid)
+    return _Shortcuts(interior, None if interior is EVERYWHERE else (yield from find_passage(samples, grid)))
 
 
 def _deep_cycles(scene: Scene, reference: Reference, grid: PixelGrid, longest: int) -> Work[Samples | None]:
