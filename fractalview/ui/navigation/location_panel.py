@@ -16,7 +16,7 @@ from fractalview.ui.widgets.refresh_timer import RefreshTimer
 TITLES = {"re": "Re", "im": "Im", "zoom": "Zoom"}
 DIGITS_A_LINE = 30
 MOST_ZEROS = 10_000
-PIECE = 1000 * DIGITS_A_LINE  # characters; Qt takes a tenth of a second over a million
+PIECE = 300 * DIGITS_A_LINE  # characters; Qt takes a tenth of a second over a million
 
 
 class LocationPanel(QWidget):
@@ -103,10 +103,11 @@ class NumberField(QPlainTextEdit):
         return self.document().isModified()
 
     def show_number(self, number: Decimal) -> None:
-        digits = len(number.as_tuple().digits)
-        # An exponent at the end of a long number would be out of sight.
-        spelt_out = digits > DIGITS_A_LINE and abs(number.adjusted()) < MOST_ZEROS
-        text = f"{number:{'f' if spelt_out else 'g'}}".replace("+", "")
+        text = f"{number:g}".replace("+", "")
+        mantissa, _, exponent = text.partition("e")
+        digits = len(mantissa.replace(".", "").lstrip("-0"))
+        if exponent and digits > DIGITS_A_LINE and abs(number.adjusted()) < MOST_ZEROS:
+            text = f"{number:f}"  # an exponent at the end of a long number would be out of sight
         if text != (shown := self._text[: self._written]) or self._writing.isActive():
             # A move changes only the last digits.
             starts = range(0, min(len(text), len(shown)), PIECE)
