@@ -19,7 +19,7 @@ FEWEST_CHARGED = 256  # samples; each of a picture's tiles will wait for its las
 FIRST_ESCAPE_STEPS, LAST_ESCAPE_FACTOR = 4, 10
 GOOD_YIELD = 0.05  # samples that have lately escaped, for each that waits
 
-USUAL_POINTS, POINTS_A_BIT = 2**22, 2**16  # an orbit may have the one, or the other for each bit of depth
+USUAL_POINTS, POINTS_A_BIT = 2**21, 2**16  # an orbit may have the one, or the other for each bit of depth
 PASSAGE_POINTS, PASSAGE_NANOSECONDS = 2**20, 0.25e9  # the most for an orbit that is caught in a slow passage
 LONG_PASSAGE = 1e7  # the least amplification of one
 CLEAR_GROWTH = 2**10  # beyond that amplification, of an orbit that has left it behind
@@ -34,6 +34,7 @@ def may_double(reference: Reference) -> bool:
     points = stored_points(reference)
     if not in_slow_passage(reference):
         bits = -max(reference.orbits, key=lambda orbit: orbit.last).least_log_distance
+        bits -= math.log2(reference.sensitivity.amplification)  # which slow passages explain
         return points < 0.75 * max(USUAL_POINTS, POINTS_A_BIT * bits)
     nanoseconds = sum(orbit.nanoseconds for orbit in reference.orbits)
     return points < 0.75 * PASSAGE_POINTS and 2 * nanoseconds < PASSAGE_NANOSECONDS

@@ -15,6 +15,7 @@ LEAST_LIMIT = 5000
 TAIL = 64  # the limit follows the geometric mean of so many of the highest counts; any one of them is mostly luck
 # Finer detail than the sample meets is slower still. Room for it costs little once the rest is decided.
 MARGIN, TAIL_MARGIN = 16, 256  # times that mean, and times its lead over the counts below
+MOST_TAIL_STEPS = 10**7  # that the second may have a pixel execute; a few that never decide lie between the samples
 MUCH_UNDECIDED = 0.01  # a share of the pixels that shows in the picture
 CHEAP_STEPS = 200  # for each pixel of the picture
 # A colour range stays put within the first of these, in spreads, and leaps past the second.
@@ -58,7 +59,9 @@ class Survey:
         if self.escaped.size:
             high = math.exp(np.log(np.maximum(self.escaped[-TAIL:], 1)).mean())
             lower = self.escaped[-4 * TAIL :][0]
-            needed = max(MARGIN * high, TAIL_MARGIN * (high - lower))
+            steps, skipped = (float(self.tallies[name].sum()) for name in ("steps", "skipped"))
+            affordable = MOST_TAIL_STEPS * steps / max(steps - skipped, 1)
+            needed = max(MARGIN * high, min(TAIL_MARGIN * (high - lower), affordable))
         if self.undecided:  # those that skipped may have escaped far beyond those that wait
             needed = min(needed, max(self.reached, self.highest))
         needed = max(needed, LEAST_LIMIT)
