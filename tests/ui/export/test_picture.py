@@ -191,7 +191,9 @@ def test_a_finished_export_leaves_no_orbit_and_no_buffer(open_window, dialogs, t
     dialog = open_dialog(user, 64, 48)
     user.wait_until(lambda: dialog.preview.canvas.settled and not dialog.preview.canvas.job.busy)
     for kind in (Orbit, HostBuffer):
-        monkeypatch.setattr(kind, "__init__", lambda new, *a, init=kind.__init__: (made.add(new), init(new, *a))[1])
+        monkeypatch.setattr(
+            kind, "__init__", lambda new, *a, init=kind.__init__, **k: made.add(new) or init(new, *a, **k)
+        )
     dialog.sizes.across.setValue(80)
     user.wait_until(lambda: "It will take" in dialog.summary.text() and not dialog.preview.canvas.job.busy)
     assert made
