@@ -122,5 +122,6 @@ def _write_skip(laid_out: Item, skip: Skip, largest_d: Lanes) -> None:
     d = power_of_two(largest_d - skip.level)
     for name in "a", "kappa", "kappa_bar", "exponent", "level", "end", "mirrored", "length":
         setattr(laid_out, name, getattr(skip, name))
+    laid_out.minibrot, laid_out.entry = 0, (0, 0)
     laid_out.f, laid_out.h = skip.f * skip.a, skip.h * d
     laid_out.g, laid_out.g_bar = skip.g * skip.a * d, skip.g_bar * skip.a * d

@@ -9,6 +9,7 @@ from fractalview.deep.layout import Layout, write_points, write_skips
 from fractalview.deep.merging import TERMS
 from fractalview.deep.orbit import Orbit
 from fractalview.deep.points import has_creases
+from fractalview.deep.renormalisation import Rule, expand, renormalise
 from fractalview.deep.skips import find_skips, scan
 from fractalview.formula.recurrence import Recurrence
 from fractalview.kernels.iterate.table_layout import NO_JUMP, crease_record, point_record, skip_record
@@ -59,7 +60,7 @@ def build_table(
     """The critical orbit comes first. Pixels start on the last. `slow` says that deltas grow slowly along them."""
     form, layout = recurrence.form, Layout(recurrence.form, demands.real)
     taken = [(orbit.points, orbit.approaches.copy()) for orbit in orbits]  # the orbits may grow meanwhile
-    for function, variant in (scan, form), (write_points, layout), (write_skips, layout):
+    for function, variant in (scan, form), (write_points, layout), (write_skips, layout), (expand, form.power):
         yield from function.load(variant)
     yield Progress(Stage.TABLE)
     total = sum(orbit.size for orbit, _ in taken)
@@ -84,9 +85,12 @@ def build_table(
     terms = np.concatenate([part.view(np.uint8) for part in found]).view(TERMS) if julia else found[0]
     skips, choices = _lay_out_skips(layout, terms, points, julia, demands.log_radius)
     arrays = {"orbit": plain, "points": points, "creases": creases, "choices": choices, "skips": skips}
+    rule = Rule(form.power, demands.real, demands.tolerance, demands.log_radius)
+    arrays["minibrots"] = renormalise(rule, terms if recurrence.holomorphic else terms[:0], arrays)
     arguments = {
         "minibrot": _minibrot(terms, taken[0][0], demands.log_radius),
         "safe_norm": deltas[0],
+        "least_norm": deltas[1],
         "log_radius": demands.log_radius,
         "first_m": total - taken[-1][0].size,
         "last_m": (taken[0][0].size - 1, total - 1),

@@ -17,10 +17,8 @@ def evaluate(expression: Expression, z: Complex, c: Any) -> Complex:
         match node:
             case Number(number):
                 return Complex(number, 0)
-            case Sum(Power(base, exponent), addend):  # so that the last product fuses with the sum
-                x = value(base)
-                factor = x if exponent % 2 else x ** (exponent // 2)
-                return (x ** (exponent - 1) if exponent % 2 else factor).times_plus(factor, value(addend))
+            case Sum(Power(base, exponent), addend):
+                return value(base).power_plus(exponent, value(addend))
             case Sum(left, right):
                 return value(left) + value(right)
             case Product(left, right):

@@ -8,7 +8,7 @@ that time, and costs the kernel nothing. This package knows nothing of fractals.
 from fractalview.lanes.flow import Scratch, Variables, loop, repeat, when
 from fractalview.lanes.memory import HANDLE, Array, Handle, record
 from fractalview.lanes.program import Program
-from fractalview.lanes.values import Lanes, constant, lane_numbers, maximum, minimum, some, sqrt, where
+from fractalview.lanes.values import Lanes, constant, lane_numbers, leader, maximum, minimum, some, sqrt, where
 
 __all__ = [
     "HANDLE",
@@ -20,6 +20,7 @@ __all__ = [
     "Variables",
     "constant",
     "lane_numbers",
+    "leader",
     "loop",
     "maximum",
     "minimum",

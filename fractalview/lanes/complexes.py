@@ -45,6 +45,11 @@ def plain(number: Lanes | Dual) -> Lanes:
     return number.value if isinstance(number, Dual) else number
 
 
+def _squares_apart(a: Any, b: Any) -> Any:
+    """a^2 - b^2. A sum takes less time than a product, and often has a unit of its own."""
+    return a * a - b * b if isinstance(a, Dual) or isinstance(b, Dual) else (a + b) * (a - b)
+
+
 @dataclass(frozen=True, eq=False)
 class Complex:
     re: Any  # Lanes or Dual
@@ -60,7 +65,7 @@ class Complex:
         if not isinstance(other, Complex):
             return Complex(self.re * other, self.im * other)
         if other is self:
-            return Complex(self.re * self.re - self.im * self.im, (self.re + self.re) * self.im)
+            return Complex(_squares_apart(self.re, self.im), (self.re + self.re) * self.im)
         return Complex(self.re * other.re - self.im * other.im, self.re * other.im + self.im * other.re)
 
     def __pow__(self, power: int) -> "Complex":
@@ -75,6 +80,13 @@ class Complex:
         if factor is self:
             return Complex(re, (self.re + self.re) * self.im + addend.im)
         return Complex(re, self.re * factor.im + (self.im * factor.re + addend.im))
+
+    def power_plus(self, power: int, addend: "Complex") -> "Complex":
+        """`self ** power + addend`, with the last product fused with the sum."""
+        if power % 2:
+            return (self ** (power - 1)).times_plus(self, addend)
+        root = self ** (power // 2)
+        return root.times_plus(root, addend)
 
     @property
     def conjugate(self) -> "Complex":

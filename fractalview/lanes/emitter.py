@@ -97,6 +97,9 @@ class Emitter(ABC):
     def some(self, mask: Lanes) -> Lanes:
         return mask
 
+    def leader(self, number: Lanes) -> Lanes:
+        return number
+
     def visit(self, array: Array, index: Lanes) -> Iterator[list[Lanes]]:
         yield self.load(array, index)
 

@@ -88,6 +88,11 @@ def some(mask: Lanes) -> Lanes:
     return current.get().some(mask)
 
 
+def leader(number: Lanes) -> Lanes:
+    """The first active lane's number, for all to share."""
+    return current.get().leader(number)
+
+
 def where(mask: Lanes, chosen: Any, otherwise: Any) -> Any:
     def select(*pair: Lanes | float) -> Lanes:
         a, b = alike(*pair)

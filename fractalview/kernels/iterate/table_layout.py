@@ -6,8 +6,11 @@ import numpy as np
 
 from fractalview.lanes import record
 
-TABLE_ARRAYS = ("orbit", "points", "creases", "choices", "skips")
+TABLE_ARRAYS = ("orbit", "points", "creases", "choices", "skips", "minibrots")
 NO_JUMP = 2**31 - 1
+# A pixel makes many periods of a minibrot, and their errors add up. Where they act as one error in c', they do not.
+PERIODS_A_TOLERANCE = 16
+T_ORDERS = 3  # of a minibrot's series
 
 
 def table_args(real: type[np.floating]) -> dict[str, Any]:
@@ -16,6 +19,7 @@ def table_args(real: type[np.floating]) -> dict[str, Any]:
         # The first plus the second times d / 2^log_radius is c in the minibrot's own plane.
         "minibrot": (np.result_type(real, np.complex64), (2,)),
         "safe_norm": real,  # |delta|^2 from which z alone is accurate enough, whatever lies ahead
+        "least_norm": real,  # and from which it is enough for now
         "log_radius": "i4",  # the skips' unit of d, as a power of two
         "first_m": "i4",
         "last_m": ("i4", (2,)),  # the ends of the orbits
@@ -43,6 +47,9 @@ def skip_record(complex_: np.dtype) -> np.dtype:
 
     Here u = d / 2^log_radius and v = w + (kappa + h u) d. A formula with folds has no h, but has terms in the
     conjugates of d and u, and `mirrored` conjugates its result.
+
+    Unless `minibrot` is 0, it lands in that one. A pixel is renormalised there if delta's exponent is from the first of
+    `entry` to the second.
     """
     return record(
         a=complex_,
@@ -53,8 +60,30 @@ def skip_record(complex_: np.dtype) -> np.dtype:
         exponent="i4",
         level="i4",
         end="i4",
-        mirrored="i4",
+        minibrot="i4",
         length="i8",
+        entry=("i4", (2,)),
         kappa_bar=complex_,
         g_bar=complex_,
+        mirrored="i4",
+    )
+
+
+def minibrot_record(real: type[np.floating]) -> np.dtype:
+    """In the plane u = z scale 2^exponent, `period` steps take u to the sum of series[3 j + k] u^(p j) t^k.
+
+    Here t = d / 2^log_radius. The bounds are all on squares.
+    """
+    complex_ = np.result_type(real, np.complex64)
+    return record(
+        series=(complex_, (T_ORDERS * (6 if real == np.float64 else 4),)),
+        scale=complex_,
+        inverse=complex_,  # of `scale`
+        period="i8",
+        reach=real,  # the largest t for which the series holds
+        outer=real,  # and the largest u
+        straight=real,  # the u up to which it is just u^p + c', if that takes in every orbit that stays; else 0
+        inner=real,  # the u below which a long skip is quicker
+        least_separation=real,  # at which its error is within the tolerance
+        exponent="i4",
     )

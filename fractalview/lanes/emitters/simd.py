@@ -12,6 +12,8 @@ from fractalview.lanes.emitters.llvm import INDEX, LlvmEmitter, StackVariable, m
 from fractalview.lanes.memory import WIDEST_LOAD, Array
 from fractalview.lanes.values import Lanes, constant, where
 
+GATHERED_LANES = 8
+
 
 def _is_shared(number: Lanes) -> bool:
     return not isinstance(number.value.type, ir.VectorType)
@@ -62,6 +64,9 @@ class SimdEmitter(LlvmEmitter):
         bits = self._bits(mask if self.mask is None else mask & self.mask)
         return Lanes(self.builder.icmp_unsigned("!=", bits, bits.type(0)), bool)
 
+    def leader(self, number: Lanes) -> Lanes:
+        return number if _is_shared(number) else self._lane(number, self._lowest_bit(self._active_bits()))
+
     def variable(self, first: Lanes, spares_idle_lanes: bool) -> Variable:
         return _VectorVariable(self, first, spares_idle_lanes)
 
@@ -88,7 +93,7 @@ class SimdEmitter(LlvmEmitter):
         if _is_shared(index):
             yield super().load(array, index)
             return
-        leader = self._lane(index, self._lowest_bit(self._active_bits()))
+        leader = self.leader(index)
         with self.builder.if_else(self.some(index != leader).value) as (scattered, together):
             with together:
                 yield super().load(array, leader)
@@ -116,18 +121,41 @@ class SimdEmitter(LlvmEmitter):
         return (a.value, b.value) if _is_shared(a) and _is_shared(b) else (self.spread(a).value, self.spread(b).value)
 
     def _gather(self, array: Array, index: Lanes) -> list[Lanes]:
-        """Loads each lane's record in pieces as wide as they come, and transposes those."""
-        builder, places, numbers = self.builder, [self._lane(index, INDEX(lane)) for lane in range(self._width)], []
-        for (_, kind), fields in itertools.groupby(array.layout, lambda field: (field[0] // WIDEST_LOAD, field[1])):
-            at, *rest = (offset for offset, _ in fields)
-            piece = ir.VectorType(machine_type(kind), 1 + len(rest))
-            rows = [builder.load(self._pointer(array, place, at, piece), align=array.alignment(at)) for place in places]
-            while len(rows) > 1:
-                both = _indices(range(2 * rows[0].type.count))
-                rows = [builder.shuffle_vector(*pair, both) for pair in zip(rows[::2], rows[1::2], strict=True)]
-            columns = (_indices(range(column, rows[0].type.count, piece.count)) for column in range(piece.count))
-            numbers += [Lanes(builder.shuffle_vector(rows[0], rows[0], column), kind) for column in columns]
-        return numbers
+        """Loads each lane's record in pieces, and transposes those.
+
+        It is a loop over groups of lanes: written out, it would have more addresses in use than there are registers.
+        """
+        builder, size = self.builder, min(self._width, GATHERED_LANES)
+        indices, numbers = self._room(index.dtype), [self._room(kind) for _, kind in array.layout]
+        builder.store(index.value, indices)
+        with self.repeat(constant(self._width // size, np.int32)) as group:
+            first, columns = group.number * size, []
+            places = [Lanes(builder.load(self._part(indices, first + lane)), index.dtype) for lane in range(size)]
+            for (_, kind), fields in itertools.groupby(array.layout, lambda field: (field[0] // WIDEST_LOAD, field[1])):
+                at, *rest = (offset for offset, _ in fields)
+                piece, align = ir.VectorType(machine_type(kind), 1 + len(rest)), array.alignment(at)
+                columns += self._transposed(
+                    [builder.load(self._pointer(array, p, at, piece), align=align) for p in places]
+                )
+            for room, column in zip(numbers, columns, strict=True):
+                builder.store(column, builder.bitcast(self._part(room, first), column.type.as_pointer()))
+        return [Lanes(builder.load(room), kind) for room, (_, kind) in zip(numbers, array.layout, strict=True)]
+
+    def _transposed(self, rows: list[ir.Value]) -> list[ir.Value]:
+        count = rows[0].type.count
+        while len(rows) > 1:
+            both = _indices(range(2 * rows[0].type.count))
+            rows = [self.builder.shuffle_vector(*pair, both) for pair in zip(rows[::2], rows[1::2], strict=True)]
+        columns = (_indices(range(column, rows[0].type.count, count)) for column in range(count))
+        return [self.builder.shuffle_vector(rows[0], rows[0], column) for column in columns]
+
+    def _room(self, dtype: np.dtype) -> ir.Value:
+        """On the stack, for a number in each lane."""
+        with self.builder.goto_entry_block():
+            return self.builder.alloca(ir.VectorType(machine_type(dtype), self._width))
+
+    def _part(self, room: ir.Value, lane: Lanes) -> ir.Value:
+        return self.builder.gep(self.builder.bitcast(room, room.allocated_type.element.as_pointer()), [lane.value])
 
     @contextmanager
     def _each_active_lane(self, numbers: list[Lanes]) -> Iterator[list[Lanes]]:
