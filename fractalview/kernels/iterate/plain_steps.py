@@ -39,7 +39,8 @@ class _PlainSteps:
         separation = self._at_least_linear(power_of_two(pixel.exponent, np.dtype(variant.real)), pixel.z)
         jump = self._perturbed.points[pixel.m].next_jump
         start = {"delta": pixel.z, "m": pixel.m, "separation": separation, "jump": jump}
-        if variant.real == np.float32 or variant.gathered_numbers:
+        # A fold can press neighbours together in one direction, which the separation would not show.
+        if variant.real == np.float32 or variant.gathered_numbers or not variant.recurrence.holomorphic:
             self._make_bursts(Scratch(**start, gathered=pixel.gathered, copy=self._zero), self._is_going)
         else:
             self._mix_with_direct_bursts(Variables(**start))

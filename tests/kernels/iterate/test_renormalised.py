@@ -10,7 +10,7 @@ from fractalview.progress import finish
 from fractalview.scene import RAW, Formula, Size
 
 SIZE = Size(1280, 6)
-NECK, CUSP, TIP = -0.75 + 0.1j, 0.252, 1j
+NECK, CUSP, TIP = -0.75 + 0.1j, 0.27, 1j
 
 
 def scene_in(depth, place, zoom, periods):
