@@ -95,19 +95,19 @@ def test_counts_pass_32_bits(renderer):
     """No test could wait for that, so the pixels' counts are moved on between two slices."""
     nucleus, period, size = minibrot_near_i(170)
     scene, device = scene_at(*nucleus, 1 / size, 10**15), finish(renderer.profile("cpu"))
-    plan = finish(make_plan(scene, Size(64, 64), device, renderer.references))
+    plan = finish(make_plan(scene, Size(256, 256), device, renderer.references))
     counts = finish(renderer.draw(plan, "cpu", bits=RAW)).pixels.ravel()
-    workspace, tile = renderer.workspace(renderer.processors.cpu), Tile(0, 0, 64, 64)
+    workspace, tile = renderer.workspace(renderer.processors.cpu), Tile(0, 0, 256, 256)
     expected, pool = counts.copy(), workspace.scheduler.pools[0]
 
     workspace.field.reserve(plan.size, plan.channels)
     arguments = finish(workspace.scheduler.arguments(plan, plan.grid, 0, workspace.field))
     pool.prepare(plan.variant, arguments, tile, pauses=True)
     rounds = pool.slices(tile)
-    next(rounds)
+    next(left for left in rounds if left)
     waiting = pool.waiting()
     waiting["n"] += 2**40
-    expected[waiting["row"] * 64 + waiting["column"]] += 2**40
+    expected[waiting["row"] * 256 + waiting["column"]] += 2**40
     list(rounds)
 
     counts = workspace.field.read_counts().ravel()
