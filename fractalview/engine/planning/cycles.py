@@ -4,25 +4,27 @@ The same code runs in Python's floats and in big ones. docs/interior.md explains
 """
 
 import cmath
+import functools
 import math
 from typing import Any, NamedTuple
 
 import gmpy2
 
-from fractalview.progress import Progress, Slices, Stage, Work
+from fractalview.progress import Progress, Slices, Stage, Work, finish
 
 Number = Any  # a complex, or a big one
 
 MOST_PERIOD = 2**13  # the work is done in Python, and past this would cost more than it saves
-MOST_FLOAT_PERIOD = 1024
+MOST_FLOAT_PERIOD = 256
 MOST_PETALS = 64
 MOST_ROUNDS = 48
-SLICE_STEPS = 1024
+SLICE_STEPS = 64
 NEAR_ROOT = 0.5  # |log multiplier| of a satellite whose root is near enough to look for it
 SLOW_ROOT = 2 * math.pi / 2048  # and of one that orbits take 2,048 periods to pass
 WIDEST_SPREAD = 0.5  # of a log multiplier over a view; in a wider one most pixels settle soon
 # Floats serve until the orbit's derivative reaches the first, and give log multipliers to within the second.
-MOST_FLOAT_GROWTH, FLOAT_ERROR = 1e5, 1e-6
+MOST_FLOAT_GROWTH, FLOAT_ERROR = 1e4, 1e-6
+FLOAT_CUSP_ERROR = 1e-3  # where two cycles nearly meet, a rounding moves them by its square root
 
 
 class Cycle(NamedTuple):
@@ -55,29 +57,39 @@ class Map(NamedTuple):
     def advanced(self, z: Number) -> Number:
         return math.prod([z] * (self.power - 1), start=z) + self.c
 
+    def image(self, z: Number, steps: int) -> Work[Number]:
+        for step in range(1, steps + 1):
+            z = self.advanced(z)
+            if step % SLICE_STEPS == 0:
+                yield Progress(Stage.ORBIT)
+        return z
+
     def iterate(self, z: Number, steps: int) -> Work[tuple[Number, Number, Number]]:
         """z after these steps, and its first and second derivatives."""
         power, c, slope, bend = self.power, self.c, 1, 0
         for step in range(1, steps + 1):
-            lower = math.prod([z] * (power - 2))
-            upper = lower * z
-            bend = power * (upper * bend + (power - 1) * lower * (slope * slope))
-            z, slope = upper * z + c, power * upper * slope
+            upper, curving = z, slope * slope
+            for _ in range(power - 2):
+                upper, curving = upper * z, curving * z
+            bend = power * (upper * bend + (power - 1) * curving)
+            z, slope = upper * z + c, power * (upper * slope)
             if step % SLICE_STEPS == 0:
                 yield Progress(Stage.ORBIT)
         return z, slope, bend
 
     def cycle_near(self, z: Number, period: int) -> Work[Cycle | None]:
         """By Cauchy's method, which is Newton's with a parabola for the tangent, and so is quick at a cusp too."""
+        change = math.inf  # in the multiplier
         for _ in range(MOST_ROUNDS):
             after, slope, bend = yield from self.iterate(z, period)
             if not _size(after) < 4:
                 return None
-            root = ((slope - 1) * (slope - 1) - 2 * bend * (after - z)) ** 0.5
+            root = _sqrt((slope - 1) * (slope - 1) - 2 * bend * (after - z))
             divisor = max(1 - slope + root, 1 - slope - root, key=_size)
             step = 2 * (after - z) / divisor if divisor != 0 else 0
-            z += step
-            if _size(step * bend) ** 2 < self.tolerance * min(1, _size(root) + self.tolerance):
+            z, before, change = z + step, change, _size(step * bend)
+            stalled = isinstance(self.c, complex) and before <= change < FLOAT_CUSP_ERROR
+            if stalled or change * change < self.tolerance * min(1, _size(root) + self.tolerance):
                 return Cycle(z, period, slope + step * bend)
         return None
 
@@ -93,7 +105,7 @@ class Map(NamedTuple):
         """`offset` is from the parent to any point of a petal. One at offset w moves by about w (rate + a w^petals)."""
         period, rate = parent.period * petals, math.prod([parent.multiplier] * petals) - 1
         for _ in range(3):
-            after, _, _ = yield from self.iterate(parent.z + offset, period)
+            after = yield from self.image(parent.z + offset, period)
             nonlinear = (after - parent.z) / offset - 1 - rate if offset != 0 else 0
             if not (_size(after) < 4 and nonlinear != 0):
                 return None
@@ -125,6 +137,11 @@ def find_pair(step: Map, radius: Any, most_period: int) -> Work[Pair | None]:
         if period % SLICE_STEPS == 0:
             yield Progress(Stage.ORBIT)
     return None
+
+
+@functools.lru_cache(maxsize=8)
+def find_pair_in_floats(power: int, c: complex, radius: float) -> Pair | None:
+    return finish(find_pair(Map(power, c, FLOAT_ERROR), radius, MOST_FLOAT_PERIOD))
 
 
 def early_weights(power: int, c: complex) -> float:
@@ -178,6 +195,10 @@ def _nearest_root(parent: Cycle, spread: float) -> tuple[float, int, int]:
         turns = round(logarithm.imag / math.tau * petals)
         roots.append((petals**2 * abs(logarithm - 1j * math.tau * turns / petals), petals, turns))
     return min(roots)
+
+
+def _sqrt(z: Number) -> Number:
+    return cmath.sqrt(z) if isinstance(z, complex) else gmpy2.sqrt(z)
 
 
 def _size(z: Number) -> Any:

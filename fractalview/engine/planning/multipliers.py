@@ -10,14 +10,13 @@ import numpy as np
 from gmpy2 import mpc, mpfr
 
 from fractalview.engine.planning.cycles import (
-    FLOAT_ERROR,
-    MOST_FLOAT_PERIOD,
     MOST_PERIOD,
     Map,
     Number,
     Pair,
     early_weights,
     find_pair,
+    find_pair_in_floats,
     with_bits,
 )
 from fractalview.engine.planning.grid import PixelGrid
@@ -25,7 +24,7 @@ from fractalview.kernels.iterate.interior import TERMS
 from fractalview.progress import Work
 from fractalview.scene import Scene
 
-SLOW_AMPLIFICATION = 1e4  # of an orbit that has crept along for about a hundred periods
+SLOW_AMPLIFICATION = 1e3  # of an orbit that has crept along for 30 periods at a cusp, or 100 at a neck
 FEW_SAMPLES, MANY_SAMPLES = 4, 2 * TERMS  # the first are enough for a view that is tiny beside its component
 GUARD_BITS = 64  # multipliers are found to this far below the view's radius
 NEGLIGIBLE = 1e-9  # a share of a series' linear term that more samples need not improve on
@@ -86,9 +85,9 @@ class Samples:
 
 
 def sample_shallow_cycles(scene: Scene, grid: PixelGrid) -> Work[Samples | None]:
-    """A search in floats costs next to nothing, but misses minibrots below about 1e-10. `grid` is centred."""
-    step = Map(scene.formula.degree, _rough_centre(scene), FLOAT_ERROR)
-    pair = yield from find_pair(step, 2**grid.log_radius, MOST_FLOAT_PERIOD)
+    """A search in floats costs next to nothing, but misses minibrots below about 1e-8. `grid` is centred."""
+    # All deep views of one place are the same to a float, and so share one search.
+    pair = find_pair_in_floats(scene.formula.degree, _rough_centre(scene), 2 ** max(grid.log_radius, -53))
     return pair and (yield from with_bits(_sample(scene, grid, pair), _bits(grid)))
 
 
@@ -152,8 +151,8 @@ def _rough_centre(scene: Scene) -> complex:
 
 
 def _bits(grid: PixelGrid) -> int:
-    """Where cycles nearly meet, a rounding moves them by its square root."""
-    return 2 * math.ceil(max(-grid.log_radius, 0)) + 4 * GUARD_BITS
+    """Where cycles nearly meet, a rounding moves them by its square root. A small component magnifies it too."""
+    return 3 * math.ceil(max(-grid.log_radius, 0)) + 4 * GUARD_BITS
 
 
 def _root_of_unity(turns: int, parts: int) -> Number:

@@ -83,6 +83,16 @@ def test_a_view_that_is_all_interior_needs_no_orbit(renderer, backend, monkeypat
     assert proved(renderer, pickle.loads(pickle.dumps(plan)), backend, monkeypatch).all()
 
 
+@pytest.mark.parametrize(("turns", "petals"), [(0, 1), (1, 2)])
+@pytest.mark.parametrize("depth", [3, 4, 30])
+def test_so_is_a_deep_view_of_a_minibrots_cusp_or_neck(renderer, monkeypatch, depth, turns, petals):
+    with gmpy2.context(precision=1000):
+        centre, _ = beside_root(f"minibrot {depth}", turns, petals)
+    plan = plan_of(renderer, scene_at(*centre, f"1e{2 * depth + 30}", 10**12), Size(161, 91))
+    assert not plan.table
+    assert proved(renderer, plan, "cpu", monkeypatch).all()
+
+
 @pytest.mark.parametrize(
     ("re", "im", "zoom", "turned"),
     [
