@@ -52,7 +52,7 @@ def _actions(window: Window) -> Iterator[tuple[str, Callable[[], None]]]:
         scroll()
         pause(WATCH_MS)
 
-    neck = Scene(View(Decimal("-0.75"), Decimal(0), Decimal("1e30")))
+    neck = Scene(View(Decimal("-0.75"), Decimal("1e-9"), Decimal("1e30")))
     chaos = Scene(View(Decimal("0.3"), Decimal("-0.9"), Decimal("1e4")), Formula("burning-ship"))
     digits = Decimal("0." + "51" * (MOST_DIGITS // 2))  # outside the set, where pictures keep coming
     deepest = Scene(View(digits, digits, Decimal(MOST_ZOOM)))

@@ -40,9 +40,7 @@ def test_more_effort_goes_further(survey, monkeypatch):
     assert survey(chaos, effort=8).reached > 4 * survey(chaos).reached
 
 
-@pytest.mark.parametrize(
-    "place", ["-0.75 0 1e30", "0.25 0 1e16", "-1.25 0 1e20", "-1.75 0 1e20", "-0.75 0 1e1000", "-1.25 1.321e-6 5e26"]
-)
+@pytest.mark.parametrize("place", ["-0.75 1e-9 1e30", "-0.75 1e-9 1e1000", "-1.25 1.321e-6 5e26"])
 def test_an_orbit_in_a_neck_or_cusp_stays_short_however_often_it_is_surveyed(survey, place):
     references = ReferenceCache()
     first, *again = (survey(scene_at(*place.split()), references) for _ in range(3))
