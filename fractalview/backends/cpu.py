@@ -1,30 +1,31 @@
 """Programs as SIMD packets, on a pool of threads that run without the GIL."""
 
+import ctypes
 import functools
 import os
 import platform
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any
 
 import numpy as np
 from llvmlite import binding
-from numba import from_dtype, types
-from numba.extending import intrinsic
 
 from fractalview.backends.interface import Backend, Buffer, Kernel
-from fractalview.jit import compile_for_cpu, cpu_features, to_fixed_tuple
-from fractalview.kernel_cache import can_cache
-from fractalview.kernels.iterate.rounds import ROUNDS, end_launch, next_launch
-from fractalview.lanes import Program
-from fractalview.lanes.emitters.llvm import INDEX, LlvmEmitter
-from fractalview.lanes.emitters.simd import SimdEmitter
+from fractalview.jit import cpu_features, load_function
+from fractalview.kernels.iterate.rounds import ROUNDS, end_launch, plan_launch
+from fractalview.lanes import Array, Handle, Lanes, Program, loop, when
+from fractalview.lanes.addresses import call, handle_at, is_set
+from fractalview.lanes.emitters.packets import packets_of
+from fractalview.lanes.routines import Item, routine
+from fractalview.progress import finish
 
 SLICE_SECONDS = 0.015
 # A step waits some 8 cycles for the one before, so this many registers must be under way at once.
 REGISTERS_A_PACKET = 4
-SURVIVED_OFFSET = dict(ROUNDS.fields or ())["survived"][1]
+STEPS_A_LOOK = 2**18  # between two looks at whether to carry on
+OFFSETS = {name: field[1] for name, field in (ROUNDS.fields or {}).items()}
 
 
 def vector_bytes() -> int:
@@ -36,47 +37,38 @@ def packet_width(program: Program) -> int:
     return REGISTERS_A_PACKET * vector_bytes() // np.dtype(program.real).itemsize
 
 
-# By name, since numba can cache a kernel that closes over text.
-_programs: dict[str, tuple[Program, int]] = {}
+class _Thread(threading.local):
+    """A pool's thread stays in compiled code for as long as its flag is set. Any other thread's never is."""
+
+    carries_on = np.zeros(1, np.int32)
 
 
-@intrinsic(prefer_literal=True)
-def _emit(_: Any, name: Any, words: Any, first: Any) -> Any:
-    """Inside a numba function: run the program of that name on one packet."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        program, width = _programs[name.literal_value]
-        args = [builder.extract_value(values[1], index) for index in range(words.count)]
-        emitter = SimdEmitter(builder, args, width) if width > 1 else LlvmEmitter(builder, args)
-        program.trace(emitter, builder.trunc(values[2], INDEX))
-
-    return types.none(name, words, first), generate
+_thread = _Thread()
 
 
 def compile_kernel(program: Program, width: int) -> Kernel:
-    name, count = f"{program.name}_{width}", program.args.itemsize // 8
-    _programs[name] = program, width
+    name = f"{program.name}_{width}"
+    address = load_function(name, program.function, lambda: packets_of(program, width, name))
+    if not program.in_rounds:
+        packets = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int32, ctypes.c_int32)(address)
+        return lambda args, first, stop: packets(args.ctypes.data, first, stop)
+    finish(_launches.load(None))
+    return lambda args, _, steps: _launches(None, address, args.ctypes.data, steps, _thread.carries_on)
 
-    def packets(args: np.ndarray, first: int, stop: int) -> None:
-        words = to_fixed_tuple(args, count)
-        for start in range(first, stop, width):
-            _emit(name, words, start)
 
-    def launches(args: np.ndarray, rounds: np.void, steps: int) -> None:
-        going = True
-        while going:
-            stop, steps = next_launch(rounds, steps)
-            rounds["survivor_count"] = args.ctypes.data + SURVIVED_OFFSET
-            words = to_fixed_tuple(args, count)
-            for start in range(rounds["first"], stop, width):
-                _emit(name, words, start)
-            going = end_launch(rounds, stop) and steps > 0
-
-    function: Any = launches if program.in_rounds else packets
-    function.__qualname__ = name  # which names its file in the cache
-    arguments = types.int64[::1], from_dtype(ROUNDS) if program.in_rounds else types.int64, types.int64
-    compiled = compile_for_cpu(function, arguments, cache=can_cache(program.function))
-    return lambda args, *rest: compiled(args.view(np.int64), *rest)
+@routine(int, int, int, np.ndarray)
+def _launches(_: None, packets: Lanes, args: Lanes, steps: Lanes, carries_on: Handle) -> None:
+    rounds = Item(Array(handle_at(args), ROUNDS))
+    rounds.steps = steps
+    Item(Array(handle_at(args + OFFSETS["survivor_count"]), np.int64)).write(args + OFFSETS["survived"])
+    with loop(lambda: (rounds.count > 0) & (rounds.steps > 0)):
+        with when(is_set(carries_on)):
+            rounds.steps = STEPS_A_LOOK
+        plan_launch(rounds)
+        call(packets, args, rounds.first, rounds.stop)
+        end_launch(rounds)
+        with when(is_set(carries_on)):
+            rounds.steps = 1
 
 
 class HostBuffer(Buffer):
@@ -135,18 +127,26 @@ class Cpu(Backend):
         pass
 
     def advance(self, tasks: Sequence[Iterator[None]]) -> list[Iterator[None]]:
-        deadline = time.perf_counter() + SLICE_SECONDS
+        """Only this thread watches the clock, so that the others need not queue for the GIL."""
+        deadline, carries_on = time.perf_counter() + SLICE_SECONDS, np.ones(1, np.int32)
 
         def has_more(task: Iterator[None]) -> bool:
             return any(time.perf_counter() > deadline for _ in task)
 
+        def help_with(task: Iterator[None]) -> bool:
+            _thread.carries_on = carries_on
+            return any(not carries_on[0] for _ in task)
+
         others: list[Future[bool]] = []
         try:
-            others.extend(self._threads.submit(has_more, task) for task in tasks[1:])
-            going = [has_more(tasks[0]), *(other.result() for other in others)]
-        except BaseException:
+            others.extend(self._threads.submit(help_with, task) for task in tasks[1:])
+            going = [has_more(tasks[0])]
+            if others and not going[0]:
+                wait(others, deadline - time.perf_counter())
+        finally:
+            carries_on[0] = 0
             wait(others)  # their kernels are using memory that an interrupted caller is about to free
-            raise
+        going += [other.result() for other in others]
         return [task for task, more in zip(tasks, going, strict=True) if more]
 
     def close(self) -> None:

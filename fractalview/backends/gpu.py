@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fractalview.backends.interface import Backend, Kernel
-from fractalview.kernels.iterate.rounds import end_launch, next_launch
+from fractalview.kernels.iterate.rounds import end_launch, on_host, plan_launch
 from fractalview.lanes import Program
 
 WORST_SECONDS = 0.1  # of a launch, if every pixel spent its whole budget: far below a display driver's watchdog
@@ -51,11 +51,11 @@ class Gpu(Backend):
         launch = self._load(program)
 
         def launches(args: np.ndarray, rounds: np.void, steps: int) -> None:
-            start, going = time.perf_counter(), True
-            while going:
-                stop, steps = next_launch(rounds, steps)
-                rounds["survived"] = self._launch_counting(launch, args, rounds, stop)
-                going = end_launch(rounds, stop) and steps > 0
+            start, rounds["steps"] = time.perf_counter(), steps
+            while rounds["count"] and rounds["steps"] > 0:
+                on_host(plan_launch, args)
+                rounds["survived"] = self._launch_counting(launch, args, rounds, int(rounds["stop"]))
+                on_host(end_launch, args)
             # Some steps are dearer than they were reckoned, and another program may be using the GPU.
             overrun = (time.perf_counter() - start) / USUAL_SECONDS
             self._shares[program] = min(1.0, max(1 / 64, self._shares[program] / max(overrun, 0.8)))
