@@ -2,11 +2,12 @@
 
 import ctypes
 import functools
+import itertools
 import os
 import platform
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 import numpy as np
@@ -127,27 +128,36 @@ class Cpu(Backend):
         pass
 
     def advance(self, tasks: Sequence[Iterator[None]]) -> list[Iterator[None]]:
-        """Only this thread watches the clock, so that the others need not queue for the GIL."""
+        """Only this thread watches the clock, so that the others need not queue for the GIL.
+
+        Each thread wakes two more, and takes any tasks that are left. So short work is done before all are awake.
+        """
         deadline, carries_on = time.perf_counter() + SLICE_SECONDS, np.ones(1, np.int32)
+        unclaimed, asleep, unfinished = iter(tasks), iter(tasks[1:]), set()
+        helpers: list[Future[None]] = []
 
-        def has_more(task: Iterator[None]) -> bool:
-            return any(time.perf_counter() > deadline for _ in task)
+        def work(must_stop: Callable[[], bool]) -> None:
+            to_wake = itertools.islice(asleep, 2)
+            for task in unclaimed:
+                helpers.extend(self._threads.submit(help_out) for _ in to_wake)
+                if any(must_stop() for _ in task):
+                    unfinished.add(task)
 
-        def help_with(task: Iterator[None]) -> bool:
+        def help_out() -> None:
             _thread.carries_on = carries_on
-            return any(not carries_on[0] for _ in task)
+            work(lambda: not carries_on[0])
 
-        others: list[Future[bool]] = []
         try:
-            others.extend(self._threads.submit(help_with, task) for task in tasks[1:])
-            going = [has_more(tasks[0])]
-            if others and not going[0]:
-                wait(others, deadline - time.perf_counter())
+            work(lambda: time.perf_counter() > deadline)
+            for helper in helpers:  # the list grows meanwhile
+                wait([helper], deadline - time.perf_counter())
         finally:
             carries_on[0] = 0
-            wait(others)  # their kernels are using memory that an interrupted caller is about to free
-        going += [other.result() for other in others]
-        return [task for task, more in zip(tasks, going, strict=True) if more]
+            for helper in helpers:  # their kernels are using memory that an interrupted caller is about to free
+                helper.exception()
+        for helper in helpers:
+            helper.result()
+        return [task for task in tasks if task in unfinished]
 
     def close(self) -> None:
         self._threads.shutdown()

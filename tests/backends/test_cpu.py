@@ -55,3 +55,16 @@ def test_llvm_heeds_the_hint_not_to_unroll():
     roots = dict(re.findall(r"(%[\w.]+) = .*@llvm\.sqrt\S*\(.*?(%[\w.]+)\)", str(module)))  # each with its operand
     assert roots
     assert not roots.keys() & roots.values()
+
+
+def test_every_task_gets_a_thread_and_those_with_more_to_do_come_back():
+    together = threading.Barrier(7, timeout=60)
+
+    def task(endless):
+        together.wait()
+        while endless:
+            yield
+
+    tasks = [task(number % 2) for number in range(7)]
+    with closing(Cpu(7)) as cpu:
+        assert cpu.advance(tasks) == tasks[1::2]
