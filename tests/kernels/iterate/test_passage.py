@@ -12,7 +12,11 @@ from places import scene_at
 from roots import beside_root, component
 from truth import judge, smooth_count, stripes
 
+from fractalview import api
 from fractalview.engine import make_plan
+from fractalview.kernels.iterate.pixel import iteration_program
+from fractalview.kernels.iterate.records import Variant
+from fractalview.lanes.emitters.ptx import ptx_of
 from fractalview.progress import finish
 from fractalview.scene import RAW, Formula, Size, Skew
 
@@ -119,3 +123,18 @@ def test_a_pixel_that_is_still_in_the_passage_at_the_limit_has_not_escaped(rende
     scene = scene_at("-0.75", "0.0001", "5e8", 31400)
     assert np.isinf(drawn(renderer, scene, backend)[0]).all()
     assert np.isfinite(drawn(renderer, replace(scene, iterations=31450), backend)[0]).any()
+
+
+def test_uneven_petals_do_not_leave_the_exit_unchecked():
+    """At this neck of seven petals, the first gate's exit lies outside the circle that its coordinate is fitted on."""
+    centre, size = ("0.4773430899739948366680886", "0.0628686801914779011727464"), Size(1280, 3)
+    scene = scene_at(*centre, "7.4428e10", 40000, Formula(power=3), rotate=143.13522318328356)
+    counts = api.counts(scene, size, backend="cpu")
+    assert [judge(scene, size, x, y, counts[y, x]) for x, y in ((1237, 1), (1145, 0))] == ["right"] * 2
+
+
+def test_the_kernel_needs_no_library_on_cuda():
+    variant = Variant(Formula().recurrence, False, np.float64, False, ("gradient", "stripes"), passage=True)
+    ptx = ptx_of(iteration_program(variant))
+    assert "sqrt.rn.f64" in ptx
+    assert ".extern" not in ptx
