@@ -18,16 +18,19 @@ class PerturbedIteration:
         self._perturbed = PerturbedPixel(variant, args, pixel, d)
 
     def run(self) -> Lanes:
-        """Returns how many steps it skipped."""
+        """Returns how many steps it skipped, if those are tallied."""
         perturbed = self._perturbed
         pixel, state, tally = perturbed.pixel, perturbed.state, Variables(skipped=constant(0, np.int64))
+        tallied = perturbed.args.tallies.given
         with loop(lambda: perturbed.may_go_on() & (pixel.phase < Phase.DIRECT)):
-            ahead = pixel.n - state.turns.astype(np.int64)
+            with when(tallied):
+                tally.skipped -= pixel.n - state.turns.astype(np.int64)
             with loop(lambda: perturbed.may_go_on() & (pixel.phase == Phase.SKIPPING) & (state.minibrot == 0)):
                 skip(perturbed)
             if renormalises(perturbed.variant):
                 iterate_renormalised(perturbed)
-            tally.skipped += pixel.n - state.turns.astype(np.int64) - ahead
+            with when(tallied):
+                tally.skipped += pixel.n - state.turns.astype(np.int64)
             with when(perturbed.may_go_on() & (pixel.phase == Phase.PERTURBING)):
                 step_plainly(perturbed)
         return tally.skipped

@@ -8,7 +8,7 @@ from fractalview.formula.expression import Expression, Z
 from fractalview.kernels.exponents import Wide, power_of_two
 from fractalview.kernels.iterate.records import Phase, Variant
 from fractalview.kernels.iterate.table_layout import crease_record, point_record
-from fractalview.lanes import Array, Lanes, Variables, constant, maximum, minimum, when
+from fractalview.lanes import Array, Lanes, Variables, constant, maximum, minimum, when, where
 from fractalview.lanes.complexes import Complex
 
 TURN_COST = 16  # a turn is a skip or a few plain steps; this is its share of a round's budget of direct steps
@@ -45,6 +45,11 @@ class PerturbedPixel:
         critical, other = self.args.last_m
         ended = (m == critical) | (m == other) if self.variant.julia else m == critical
         return ended | (z.norm < delta.norm * (self.degree**2 / 2))
+
+    def last_in_reach(self, m: Lanes, next_jump: Lanes) -> Lanes:
+        """The furthest point that single steps lead to from this one."""
+        critical, other = self.args.last_m
+        return minimum(next_jump, where(m <= critical, critical, other))
 
     def end_turn(self, delta: Wide, m: Lanes, interval: int = TURNS_A_CYCLE_TEST) -> None:
         """Look for a cycle. Z + delta has lost the detail, so it must be the same delta at the same m.

@@ -87,7 +87,9 @@ class _PlainSteps:
         state, args = self._perturbed.state, self._args
         with loop(self._is_going):
             turns = state.turns
-            suits = (held.separation >= args.least_norm) & (held.separation <= args.safe_norm)
+            # A pixel that has just rebased near 0 is about to lose most of its separation.
+            coming = where(held.m == 0, separated(held.separation, held.delta.norm, self._degree), held.separation)
+            suits = (minimum(coming, held.separation) >= args.least_norm) & (held.separation <= args.safe_norm)
             with when(suits & self._perturbed.may_go_on()):
                 self._try_direct_burst(held)
             with when((state.turns == turns) & self._is_going()):
@@ -112,8 +114,7 @@ class _PlainSteps:
                 pixel.z, pixel.phase = where(escaped, z, burst.z), Phase.DIRECT
                 pixel.n = where(escaped, pixel.n, pixel.n + DIRECT_BURST)
             with when(~alone):
-                critical, other = args.last_m
-                rebases = m > minimum(held.jump, where(held.m <= critical, critical, other))
+                rebases = m > self._perturbed.last_in_reach(held.m, held.jump)
                 m = where(rebases, 0, m)
                 delta = burst.z - orbit[m]
                 with when(burst.separation >= delta.norm * PARTED):

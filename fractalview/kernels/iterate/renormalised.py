@@ -1,7 +1,8 @@
 """Whole periods of a minibrot, in its own plane, where each takes u to about u^p + c' and needs no reference.
 
-A pixel comes out rebased, with z as its delta. That is accurate only once it has *parted* from the reference: when its
-separation is about as large as u. So the periods are made on trial, and kept as far as the last at which it had.
+A pixel must come out with a delta no larger than its separation allows. It can rebase once it has *parted* from the
+reference, which is when its separation is about as large as u. Until then it needs the reference's point, which may
+not be stored. So the periods are made on trial, and kept as far as the last from which it can come out.
 """
 
 import functools
@@ -24,6 +25,7 @@ from fractalview.lanes import (
     leader,
     loop,
     maximum,
+    minimum,
     repeat,
     some,
     when,
@@ -62,7 +64,7 @@ class _Periods:
     def __init__(self, perturbed: PerturbedPixel, minibrot: Any) -> None:
         self._perturbed, self._minibrot, self._degree = perturbed, minibrot, perturbed.degree
         args, pixel, zero = perturbed.args, perturbed.pixel, constant(0, np.int32)
-        point = perturbed.points[pixel.m]
+        self._entry = point = perturbed.points[pixel.m]
         delta = Wide(pixel.z, pixel.exponent + minibrot.exponent).in_units(0)
         u = (Wide(point.z, point.exponent + minibrot.exponent).in_units(0) + delta) * minibrot.scale
         self._spread, within = constant(0, perturbed.variant.real), constant(True, bool)
@@ -73,8 +75,9 @@ class _Periods:
             within = perturbed.share.norm <= minibrot.reach
         self._resolved = self._spread * PERIODS_A_TOLERANCE**2 >= minibrot.least_separation
         self._least_separation = where(self._resolved, 0, minibrot.least_separation)
-        self._trial = Variables(u=u, separation=delta.norm * minibrot.scale.norm, periods=zero, going=within)
-        self._kept, self._cycle = Variables(u=u, periods=zero), Variables(checkpoint=u.plain)
+        separation = maximum(delta.norm * minibrot.scale.norm, self._spread)
+        self._trial = Variables(u=u, separation=separation, periods=zero, going=within)
+        self._kept, self._cycle = Variables(u=u, m=zero, periods=zero), Variables(checkpoint=u.plain)
 
     def run(self) -> None:
         perturbed, minibrot, trial, kept = self._perturbed, self._minibrot, self._trial, self._kept
@@ -84,9 +87,11 @@ class _Periods:
             self._make_bursts(bursts)
         with when(trial.going & ~bursts.going):
             self._make_each()
+        with when(trial.periods > kept.periods):
+            self._rejoin_reference()
         with when(kept.periods > 0):
             z = Wide(kept.u * minibrot.inverse, -minibrot.exponent).normalised()
-            pixel.z, pixel.exponent, pixel.m = z.mantissa, z.exponent, 0
+            pixel.z, pixel.exponent, pixel.m = z.mantissa, z.exponent, kept.m
             pixel.n += kept.periods.astype(np.int64) * minibrot.period
         turns = state.turns + kept.periods // PERIODS_A_TURN
         # A trial that the budget cut short does better to wait for the next round's.
@@ -122,12 +127,24 @@ class _Periods:
             going = trial.going & (run.separation >= self._least_separation)
             parted = going & (run.separation >= norm * PARTED)
             self._keep_if(parted, u, made)
-            trial.periods = where(going, made, trial.periods)
+            so_far = trial.u, trial.separation, trial.periods
+            trial.u, trial.separation, trial.periods = where(going, (u, run.separation, made), so_far)
             trial.going = going & (norm <= minibrot.outer) & ~(parted & (norm < minibrot.inner))
             self._test(u, made, turn.number + 1)
             turn.stop_if(~some(trial.going))
             run.u = _polynomial(series, u**degree)
             run.separation = separated(run.separation * degree**2, norm, degree) + self._spread
+
+    def _rejoin_reference(self) -> None:
+        perturbed, minibrot, trial, kept = self._perturbed, self._minibrot, self._trial, self._kept
+        m = perturbed.pixel.m.astype(np.int64) + trial.periods.astype(np.int64) * minibrot.period
+        with when(m <= perturbed.last_in_reach(perturbed.pixel.m, self._entry.next_jump).astype(np.int64)):
+            point = perturbed.points[m.astype(np.int32)]
+            exponent = minimum(point.exponent + minibrot.exponent, np.finfo(perturbed.variant.real).maxexp // 3)
+            delta = trial.u - Wide(point.z, exponent).in_units(0) * minibrot.scale
+            is_anchor = point.choices[2] != 0  # or else no skip leads on from there
+            with when(is_anchor & (delta.norm > 0) & (trial.separation >= delta.norm * PARTED)):
+                kept.u, kept.m, kept.periods = delta, m.astype(np.int32), trial.periods
 
     def _keep_if(self, condition: Lanes, u: Complex, made: Lanes) -> None:
         kept = self._kept

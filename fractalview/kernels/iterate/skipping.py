@@ -13,7 +13,7 @@ from fractalview.kernels.iterate.perturbed_pixel import FLOOR, PerturbedPixel
 from fractalview.kernels.iterate.records import Phase
 from fractalview.kernels.iterate.renormalised import note_landing, renormalises
 from fractalview.kernels.iterate.table_layout import skip_record
-from fractalview.lanes import Array, Lanes, constant, maximum, minimum, when, where
+from fractalview.lanes import Array, Lanes, Variables, constant, maximum, minimum, when, where
 from fractalview.lanes.complexes import Complex
 
 MARGIN = 4  # a pixel takes to plain floats this many bits above their floor, so that it cannot go to and fro
@@ -44,19 +44,21 @@ def skip(perturbed: PerturbedPixel) -> None:
     size = maximum(w.size, ZERO_EXPONENT if variant.julia else perturbed.d.exponent)
     chosen = Array(args.table.choices, np.int32)[minimum(maximum(top - size, first), last)]
 
-    # Skip 0 is the exact step alone, which plain floats make for less.
-    single, next_jump = chosen == 0, where(rebasing, args.first_jump, point.next_jump)
-    leaving = single & (w.size > FLOOR + MARGIN) & (m + variant.burst <= next_jump)
-    at_jump = single & (m == next_jump)
-    with when(at_jump):  # the next point is not one step on, so rebase
-        rebased = whole.normalised()
-        pixel.z, pixel.exponent, pixel.m = rebased.mantissa, rebased.exponent, 0
-    with when(leaving):
-        small = delta.in_units(0)
-        alone = small.norm.astype(np.float32) >= where(rebasing, start.direct_from, point.direct_from)
-        pixel.z, pixel.m, pixel.exponent = where(alone, whole.in_units(0), small), m, exponent_of(small.norm)
-        pixel.phase = where(alone, constant(Phase.DIRECT, np.int32), Phase.PERTURBING)
-    with when(~(leaving | at_jump)):
+    single, turn = chosen == 0, Variables(skips=constant(True, bool))
+    with when(single):  # skip 0 is the exact step alone, which plain floats make for less
+        here = perturbed.points[m]
+        leaving = (w.size > FLOOR + MARGIN) & (m + variant.burst <= here.next_jump)
+        at_jump = m == here.next_jump
+        turn.skips = ~(leaving | at_jump)
+        with when(at_jump):  # the next point is not one step on, so rebase
+            rebased = whole.normalised()
+            pixel.z, pixel.exponent, pixel.m = rebased.mantissa, rebased.exponent, 0
+        with when(leaving):
+            small = delta.in_units(0)
+            alone = small.norm.astype(np.float32) >= here.direct_from
+            pixel.z, pixel.m, pixel.exponent = where(alone, whole.in_units(0), small), m, exponent_of(small.norm)
+            pixel.phase = where(alone, constant(Phase.DIRECT, np.int32), Phase.PERTURBING)
+    with when(turn.skips):
         n = pixel.n
         for taken in Array(args.table.skips, skip_record(variant.complex)).visit(chosen):
             landed = _applied(perturbed, taken, w, size)

@@ -131,15 +131,27 @@ class SimdEmitter(LlvmEmitter):
         with self.repeat(constant(self._width // size, np.int32)) as group:
             first, columns = group.number * size, []
             places = [Lanes(builder.load(self._part(indices, first + lane)), index.dtype) for lane in range(size)]
-            for (_, kind), fields in itertools.groupby(array.layout, lambda field: (field[0] // WIDEST_LOAD, field[1])):
-                at, *rest = (offset for offset, _ in fields)
-                piece, align = ir.VectorType(machine_type(kind), 1 + len(rest)), array.alignment(at)
-                columns += self._transposed(
-                    [builder.load(self._pointer(array, p, at, piece), align=align) for p in places]
-                )
+            for _, fields in itertools.groupby(array.layout, lambda field: field[0] // WIDEST_LOAD):
+                columns += self._columns(array, places, [*fields])
             for room, column in zip(numbers, columns, strict=True):
                 builder.store(column, builder.bitcast(self._part(room, first), column.type.as_pointer()))
         return [Lanes(builder.load(room), kind) for room, (_, kind) in zip(numbers, array.layout, strict=True)]
+
+    def _columns(self, array: Array, places: list[Lanes], fields: list[tuple[int, np.dtype]]) -> list[ir.Value]:
+        """Of the fields in one piece. Long words take the fewest shuffles, so narrow fields are cut from them after."""
+        (start, _), (last, last_kind) = fields[0], fields[-1]
+        word = np.dtype(f"i{min(8, array.alignment(start), array.dtype.itemsize & -array.dtype.itemsize)}")
+        word = max(word, *(np.dtype(f"i{kind.itemsize}") for _, kind in fields))
+        piece = ir.VectorType(machine_type(word), -((start - last - last_kind.itemsize) // word.itemsize))
+        rows = [
+            self.builder.load(self._pointer(array, at, start, piece), align=array.alignment(start)) for at in places
+        ]
+        words, columns = self._transposed(rows), []
+        for offset, kind in fields:
+            index, within = divmod(offset - start, word.itemsize)
+            shifted = self.builder.lshr(words[index], words[index].type([machine_type(word)(8 * within)] * len(places)))
+            columns.append(Lanes(shifted, word).astype(f"i{kind.itemsize}").view(kind).value)
+        return columns
 
     def _transposed(self, rows: list[ir.Value]) -> list[ir.Value]:
         count = rows[0].type.count
