@@ -45,7 +45,7 @@ def test_gradients_are_the_true_slopes(renderer):
 
 def test_a_period_costs_far_less_than_a_skip(renderer):
     """Here every period passes too near 0 for a skip to cross, so each would be one."""
-    (scene, period), size = scene_in(30, 0.2504, 100, 1000), Size(64, 48)
+    (scene, period), size = scene_in(30, 0.2504, 3000, 1000), Size(64, 48)
     steps = finish(renderer.render(scene, size, "cpu")).steps
     assert sum(steps) > 100 * period * size.pixels
     assert steps.executed < sum(steps) / period / 2
