@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from fractalview.lanes import Scratch, Variables, constant, loop, repeat, some, when, where
+from fractalview.lanes import Scratch, Variables, constant, leader, loop, repeat, some, when, where
 from fractalview.lanes.complexes import Complex
 
 NUMBERS = np.random.default_rng(0).integers(1, 200, 301, np.int32)
@@ -122,3 +122,16 @@ def test_some_heeds_only_active_lanes(target):
     odd = packets % 2 == 1
     (large,) = target.map(any_large, [bool], packets.ravel())
     assert np.array_equal(large, (odd & (odd & (packets > 195)).any(axis=1, keepdims=True)).ravel())
+
+
+def test_a_loop_over_leaders_serves_each_lane_once_with_its_own_number(target):
+    def function(number):
+        lane = Variables(waiting=number > 0, served=number * 0)
+        with loop(lambda: lane.waiting):
+            shared = leader(number)
+            with when(number == shared):
+                lane.served, lane.waiting = lane.served + shared, False
+        return (lane.served,)
+
+    numbers = (np.arange(200, dtype=np.int32) * 7) % 5
+    assert (target.map(function, [np.int32], numbers)[0] == numbers).all()

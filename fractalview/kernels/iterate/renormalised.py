@@ -51,20 +51,21 @@ def note_landing(perturbed: PerturbedPixel, skip: Any) -> None:
 
 def iterate_renormalised(perturbed: PerturbedPixel) -> None:
     """A packet takes one minibrot at a time, so that its lanes share the constants."""
-    state, minibrots = perturbed.state, Array(perturbed.args.table.minibrots, minibrot_record(perturbed.variant.real))
+    state = perturbed.state
     with loop(lambda: state.minibrot != 0):
         index = leader(state.minibrot)
         with when(state.minibrot == index):
             state.minibrot = 0
             with when(perturbed.pixel.phase == Phase.SKIPPING):
-                _Periods(perturbed, minibrots[index]).run()
+                _Periods(perturbed, index).run()
 
 
 class _Periods:
-    def __init__(self, perturbed: PerturbedPixel, minibrot: Any) -> None:
-        self._perturbed, self._minibrot, self._degree = perturbed, minibrot, perturbed.degree
+    def __init__(self, perturbed: PerturbedPixel, index: Lanes) -> None:
+        self._perturbed, self._index, self._degree = perturbed, index, perturbed.degree
+        minibrot = self._minibrot()
         args, pixel, zero = perturbed.args, perturbed.pixel, constant(0, np.int32)
-        self._entry = point = perturbed.points[pixel.m]
+        point = perturbed.points[pixel.m]
         delta = Wide(pixel.z, pixel.exponent + minibrot.exponent).in_units(0)
         u = (Wide(point.z, point.exponent + minibrot.exponent).in_units(0) + delta) * minibrot.scale
         self._spread, within = constant(0, perturbed.variant.real), constant(True, bool)
@@ -80,7 +81,7 @@ class _Periods:
         self._kept, self._cycle = Variables(u=u, m=zero, periods=zero), Variables(checkpoint=u.plain)
 
     def run(self) -> None:
-        perturbed, minibrot, trial, kept = self._perturbed, self._minibrot, self._trial, self._kept
+        perturbed, minibrot, trial, kept = self._perturbed, self._minibrot(), self._trial, self._kept
         args, pixel, state = perturbed.args, perturbed.pixel, perturbed.state
         bursts = Variables(going=trial.going & (minibrot.straight > 0))
         with when(minibrot.straight > 0):
@@ -90,26 +91,28 @@ class _Periods:
         with when(trial.periods > kept.periods):
             self._rejoin_reference()
         with when(kept.periods > 0):
+            minibrot = self._minibrot()
             z = Wide(kept.u * minibrot.inverse, -minibrot.exponent).normalised()
             pixel.z, pixel.exponent, pixel.m = z.mantissa, z.exponent, kept.m
             pixel.n += kept.periods.astype(np.int64) * minibrot.period
         turns = state.turns + kept.periods // PERIODS_A_TURN
         # A trial that the budget cut short does better to wait for the next round's.
         state.turns = where(trial.going & (args.budget < args.most_budget), perturbed.most_turns, turns)
-        with when(trial.periods > kept.periods):  # it would only waste those periods again
+        with when((trial.periods > kept.periods) | (kept.periods == 0)):  # the next trial would go the same way
             state.renormalises_from = turns + turns // 8 + (trial.periods - kept.periods)
+
+    def _minibrot(self) -> Any:
+        """Read afresh for each use, since holding all of it would take a GPU's registers."""
+        return Array(self._perturbed.args.table.minibrots, minibrot_record(self._perturbed.variant.real))[self._index]
 
     def _make_bursts(self, bursts: Variables) -> None:
         """Of just u^p + c', up to the burst in which something happens."""
-        minibrot, trial, c = self._minibrot, self._trial, self._coefficient(0)
+        minibrot, trial, degree, c = self._minibrot(), self._trial, self._degree, self._coefficient(0)
         with repeat(self._perturbed.most_turns * PERIODS_A_TURN) as turn:
-            burst = burst_from(
-                trial.u, trial.separation, lambda u: u.power_plus(self._degree, c), self._degree, PERIODS_A_BURST
-            )
+            burst = burst_from(trial.u, trial.separation, lambda u: u.power_plus(degree, c), degree, PERIODS_A_BURST)
             accurate = burst.least_separation + self._spread >= self._least_separation
-            bursts.going &= (
-                trial.going & accurate & (burst.z.norm <= minibrot.straight) & (burst.least_norm >= minibrot.inner)
-            )
+            within = (burst.z.norm <= minibrot.straight) & (burst.least_norm >= minibrot.inner)
+            bursts.going &= trial.going & accurate & within
             turn.stop_if(~some(bursts.going))
             made = (turn.number + 1) * PERIODS_A_BURST
             with when(bursts.going):
@@ -119,7 +122,7 @@ class _Periods:
 
     def _make_each(self) -> None:
         """With the whole series, and tests at every period."""
-        minibrot, trial, degree = self._minibrot, self._trial, self._degree
+        minibrot, trial, degree = self._minibrot(), self._trial, self._degree
         series = [self._coefficient(order) for order in range(len(minibrot.series) // T_ORDERS)]
         run, before = Scratch(u=trial.u, separation=trial.separation), trial.periods
         with repeat(self._perturbed.most_turns * PERIODS_A_TURN) as turn:
@@ -136,9 +139,10 @@ class _Periods:
             run.separation = separated(run.separation * degree**2, norm, degree) + self._spread
 
     def _rejoin_reference(self) -> None:
-        perturbed, minibrot, trial, kept = self._perturbed, self._minibrot, self._trial, self._kept
-        m = perturbed.pixel.m.astype(np.int64) + trial.periods.astype(np.int64) * minibrot.period
-        with when(m <= perturbed.last_in_reach(perturbed.pixel.m, self._entry.next_jump).astype(np.int64)):
+        perturbed, minibrot, trial, kept = self._perturbed, self._minibrot(), self._trial, self._kept
+        entry = perturbed.pixel.m
+        m = entry.astype(np.int64) + trial.periods.astype(np.int64) * minibrot.period
+        with when(m <= perturbed.last_in_reach(entry, perturbed.points[entry].next_jump).astype(np.int64)):
             point = perturbed.points[m.astype(np.int32)]
             exponent = minimum(point.exponent + minibrot.exponent, np.finfo(perturbed.variant.real).maxexp // 3)
             delta = trial.u - Wide(point.z, exponent).in_units(0) * minibrot.scale
@@ -152,7 +156,7 @@ class _Periods:
 
     def _test(self, u: Complex, made: Lanes, count: Lanes) -> None:
         """Now and then, for the limit and for a cycle. `count` is of the periods in this loop."""
-        args, pixel, minibrot, trial = self._perturbed.args, self._perturbed.pixel, self._minibrot, self._trial
+        args, pixel, minibrot, trial = self._perturbed.args, self._perturbed.pixel, self._minibrot(), self._trial
         with when(count & PERIODS_A_TURN - 1 == 0), when(trial.going):
             undecided = made.astype(np.int64) * minibrot.period > args.limit - pixel.n
             self._keep_if(undecided, u, made)
@@ -164,9 +168,10 @@ class _Periods:
                 self._cycle.checkpoint = u.plain
 
     def _coefficient(self, order: int) -> Complex:
-        """For this pixel's d."""
-        terms = self._minibrot.series[T_ORDERS * order :][:T_ORDERS]
-        return terms[0] if self._perturbed.variant.julia else _polynomial(terms, self._perturbed.share)
+        """For this pixel's d. The higher ones change too little with it to matter to a derivative."""
+        share = self._perturbed.share if order < 2 else self._perturbed.share.plain
+        terms = self._minibrot().series[T_ORDERS * order :][:T_ORDERS]
+        return terms[0] if self._perturbed.variant.julia else _polynomial(terms, share)
 
 
 def _polynomial(coefficients: Sequence[Complex], x: Complex) -> Complex:

@@ -49,3 +49,12 @@ def test_a_period_costs_far_less_than_a_skip(renderer):
     steps = finish(renderer.render(scene, size, "cpu")).steps
     assert sum(steps) > 100 * period * size.pixels
     assert steps.executed < sum(steps) / period / 2
+
+
+def test_counts_do_not_depend_on_a_pixels_packet(renderer):
+    scene, size = scene_in(12, NECK, 2, 3000)[0], Size(200, 120)
+    plan = finish(make_plan(scene, size, finish(renderer.profile("cpu")), renderer.references))
+    whole = finish(renderer.draw(plan, "cpu", bits=RAW)).pixels.copy()
+    band = finish(renderer.draw(plan, "cpu", range(13, 110), bits=RAW)).pixels
+    assert np.isfinite(band).any()
+    assert (band == whole[13:110]).all()
