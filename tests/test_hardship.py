@@ -95,7 +95,7 @@ class Machine:
         return check_against_truth(scene, np.load(self.folder / name)["smooth"], Size(64, 40))
 
     def kernels(self):
-        return {path: path.stat().st_ino for path in self.home.rglob("*.kernel")}
+        return {path: path.stat().st_ino for path in self.home.rglob("*.object")}
 
     def make_read_only(self, folder):
         if AS_A_USER and not shutil.which("setpriv"):
