@@ -32,7 +32,7 @@ def skip_errors(case, rng, count):
     reference = Reference(formula, scene.view, case.size)
     grid = reference.grid(scene.view, case.size)
     finish(reference.extend(grid, scene.iterations))
-    points, approaches = reference.centre_orbit.points, reference.centre_orbit.approaches
+    points, approaches = reference.centre_orbit.points, reference.centre_orbit.approaches["m"].copy()
     largest_d, steps = math.ceil(grid.log_radius), steps_at(reference.centre_orbit)
     skips = finish(find_skips(formula.recurrence.form, points, approaches, bool(formula.julia), TOLERANCE, largest_d))
     assert (skips["length"] == steps[skips["end"]] - steps[skips["start"]]).all()

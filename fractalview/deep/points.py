@@ -19,6 +19,7 @@ Scaled = tuple[Complex, Lanes]  # a mantissa, and the power of two that it is to
 Mirrored = Any  # a mask, or False where the formula has no folds
 
 
+@functools.cache
 def has_creases(form: FoldedPower) -> bool:
     return any(fold & Fold.ABS for fold in form.folds)
 

@@ -67,7 +67,8 @@ class Sensitivity(NamedTuple):
 
     @classmethod
     def of(cls, sums: np.void) -> "Sensitivity":
-        settling = sums["weights"] / sums["most_weight"] if sums["most_weight_at"] > 0.75 * sums["steps"] else 1
+        settles = int(sums["most_weight_at"]) > 0.75 * int(sums["steps"])
+        settling = sums["weights"] / sums["most_weight"] if settles else 1
         measures = sums["amplification"], min(sums["shear"], MOST_SHEAR), settling, sums["roundings"]
         return cls(*(max(1.0, float(measure)) for measure in measures))
 

@@ -10,7 +10,6 @@ import math
 
 import numpy as np
 
-from fractalview.deep.jumps import APPROACH
 from fractalview.deep.merging import TERMS, Skip, SkipRule, single_step
 from fractalview.deep.points import FLOAT, exponent_of, has_creases, log_size, point_type, power_of_two, rough_log2
 from fractalview.formula.recurrence import FoldedPower
@@ -65,8 +64,8 @@ STATE = record(
 def find_skips(
     form: FoldedPower, points: np.ndarray, approaches: np.ndarray, julia: bool, tolerance: float, largest_d: int
 ) -> Work[np.ndarray]:
-    """The skips along one orbit. Those with the same start come shortest first."""
-    state, found, last = np.zeros(1, STATE), [np.empty(0, TERMS)], points.size - 1
+    """The skips along one orbit, whose approaches are at these points. Those with the same start come shortest first."""
+    state, found, last = np.zeros(1, STATE), [], points.size - 1
     stack, retraced = np.empty(128, OPEN_SKIP), np.empty(approaches.size, TERMS)
     block = min(LONGEST_BLOCK, 1 + last // LEAST_BLOCKS)
     while (m := int(state["m"][0])) < last:
@@ -79,7 +78,14 @@ def find_skips(
         scan(form, *arrays, *sizes, float(not julia), math.sqrt(tolerance), largest_d)
         found.append(room[: state["found"][0]])
         yield Progress(Stage.TABLE, m / last)
-    return found[-1] if len(found) <= 2 else np.concatenate([part.view(np.uint8) for part in found]).view(TERMS)
+    return joined(found)
+
+
+def joined(parts: list[np.ndarray]) -> np.ndarray:
+    """As bytes, which numpy copies far sooner than records."""
+    if len(parts) == 1:
+        return parts[0]
+    return np.concatenate([np.empty(0, np.uint8), *(part.view(np.uint8) for part in parts)]).view(TERMS)
 
 
 @routine(*[np.ndarray] * 6, *[int] * 6, float, float, int)
@@ -102,7 +108,7 @@ def scan(
     """Take in points until the slice is done or an array is full."""
     state, skip_rule = Item(Array(states, STATE)), SkipRule(form, *rule)
     blocks = _Blocks(
-        skip_rule, state, Array(points, point_type(form)), last, Array(approaches, APPROACH), approach_count
+        skip_rule, state, Array(points, point_type(form)), last, Array(approaches, np.int64), approach_count
     )
     tree = _Tree(skip_rule, state, blocks.points, Array(stack, OPEN_SKIP), Array(found, TERMS))
 
@@ -174,7 +180,7 @@ class _Blocks:
             _merge(self._rule, state.retraced, point, block, state.retraced)
 
     def _approach_m(self, index: Lanes) -> Lanes:
-        return where(index < self._count, Item(self._approaches, minimum(index, self._count - 1)).m, self._last + 1)
+        return where(index < self._count, self._approaches[minimum(index, self._count - 1)], self._last + 1)
 
     def _end(self, start: Lanes, furthest: Lanes, length: Lanes) -> Lanes:
         form = self._rule.form

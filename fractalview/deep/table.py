@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fractalview.deep.layout import Layout, write_points, write_skips
-from fractalview.deep.merging import TERMS
 from fractalview.deep.orbit import Orbit
 from fractalview.deep.points import has_creases
 from fractalview.deep.renormalisation import Rule, expand, renormalise
-from fractalview.deep.skips import find_skips, scan
+from fractalview.deep.skips import find_skips, joined, scan
 from fractalview.formula.recurrence import Recurrence
 from fractalview.kernels.iterate.table_layout import NO_JUMP, crease_record, point_record, skip_record
 from fractalview.progress import Progress, Stage, Work
@@ -59,7 +58,7 @@ def build_table(
 ) -> Work[SkipTable]:
     """The critical orbit comes first. Pixels start on the last. `slow` says that deltas grow slowly along them."""
     form, layout = recurrence.form, Layout(recurrence.form, demands.real)
-    taken = [(orbit.points, orbit.approaches.copy()) for orbit in orbits]  # the orbits may grow meanwhile
+    taken = [(orbit.points, orbit.approaches["m"].copy()) for orbit in orbits]  # the orbits may grow meanwhile
     for function, variant in (scan, form), (write_points, layout), (write_skips, layout), (expand, form.power):
         yield from function.load(variant)
     yield Progress(Stage.TABLE)
@@ -82,7 +81,7 @@ def build_table(
             next_jump = int(points["next_jump"][start + first])
             yield Progress(Stage.TABLE, 1.0)
         start += orbit.size
-    terms = np.concatenate([part.view(np.uint8) for part in found]).view(TERMS) if julia else found[0]
+    terms = joined(found)
     skips, choices = _lay_out_skips(layout, terms, points, julia, demands.log_radius)
     arrays = {"orbit": plain, "points": points, "creases": creases, "choices": choices, "skips": skips}
     rule = Rule(form.power, demands.real, demands.tolerance, demands.log_radius)

@@ -24,14 +24,15 @@ from fractalview.lanes.values import Lanes, constant
 from fractalview.progress import Progress, Stage, Work
 
 POINTER = ir.IntType(8).as_pointer()
-C_TYPES: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double}
+C_TYPES: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, np.ndarray: ctypes.py_object}
+DATA_OFFSET = object.__basicsize__  # in a numpy array, whose C struct starts with the pointer to its data
 
 
 class Routine:
     """`function(variant, *parameters)`, where the variant is fixed at compile time.
 
     `kinds` says for each parameter whether it is an `int`, a `float` or an `np.ndarray`. The function gets a `Handle`
-    for each array, and no two of those may overlap.
+    for each array. Those must be contiguous, and no two may overlap.
     """
 
     def __init__(self, function: Callable[..., None], *kinds: type) -> None:
@@ -48,25 +49,27 @@ class Routine:
         """Without the GIL."""
         if not (function := self._loaded.get(variant)):
             function = self._loaded[variant] = self._compiled(variant)
-        function(*[value.ctypes.data if isinstance(value, np.ndarray) else value for value in values])
+        function(*values)
 
     def _compiled(self, variant: Any) -> Callable[..., None]:
         name = f"{self._function.__name__}_{hashlib.sha256(repr(variant).encode()).hexdigest()[:16]}"
         address = load_function(name, self._function, lambda: str(self._traced(name, variant)))
-        return ctypes.CFUNCTYPE(None, *(C_TYPES.get(kind, ctypes.c_void_p) for kind in self._kinds))(address)
+        return ctypes.CFUNCTYPE(None, *(C_TYPES[kind] for kind in self._kinds))(address)
 
     def _traced(self, name: str, variant: Any) -> ir.Module:
-        dtypes = {int: np.dtype(np.int64), float: np.dtype(np.float64)}
-        types = [machine_type(dtypes[kind]) if kind in dtypes else POINTER for kind in self._kinds]
-        function = ir.Function(ir.Module(), ir.FunctionType(ir.VoidType(), types), name)
-        with _tracing(function):
-            parameters: list[Lanes | Handle] = []
-            for value, kind in zip(function.args, self._kinds, strict=True):
-                if kind not in dtypes:
-                    value.add_attribute("noalias")
-                parameters.append(Lanes(value, dtypes[kind]) if kind in dtypes else Handle(value, constant(True, bool)))
-            self._function(variant, *parameters)
-        return function.module
+        """The entry takes arrays as Python objects, since asking for their addresses takes longer than a short job."""
+        types = [machine_type(np.dtype(kind)) if kind in (int, float) else POINTER for kind in self._kinds]
+        module, signature = ir.Module(), ir.FunctionType(ir.VoidType(), types)
+        entry, body = ir.Function(module, signature, name), ir.Function(module, signature, "body")
+        with _tracing(entry) as builder:
+            builder.call(body, [_data_of(builder, value) if value.type == POINTER else value for value in entry.args])
+        with _tracing(body):
+            body.linkage, given = "internal", constant(True, bool)
+            for value in (value for value in body.args if value.type == POINTER):
+                value.add_attribute("noalias")
+            pairs = zip(body.args, self._kinds, strict=True)
+            self._function(variant, *(Handle(v, given) if kind is np.ndarray else Lanes(v, kind) for v, kind in pairs))
+        return module
 
 
 def routine(*kinds: type) -> Callable[[Callable[..., None]], Routine]:
@@ -156,13 +159,18 @@ def _emitter() -> SerialEmitter:
 
 
 @contextmanager
-def _tracing(function: ir.Function) -> Iterator[None]:
+def _tracing(function: ir.Function) -> Iterator[ir.IRBuilder]:
     token = current.set(emitter := SerialEmitter(function))
     try:
-        yield
+        yield emitter.builder
         emitter.builder.ret_void()
     finally:
         current.reset(token)
+
+
+def _data_of(builder: ir.IRBuilder, array: ir.Value) -> ir.Value:
+    field = builder.gep(array, [ir.IntType(64)(DATA_OFFSET)])
+    return builder.load(builder.bitcast(field, POINTER.as_pointer()))
 
 
 def _as(number: Lanes | float, dtype: np.dtype) -> Lanes:

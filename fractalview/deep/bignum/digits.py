@@ -77,7 +77,7 @@ class Format:
                 gmpy2.mpz(context.mul_2exp(real, self.bits)) + self._halves, self.bits
             )
             *places, _ = gmpy2.unpack(fraction.bit_set(self.bits), self.digit_bits)
-            part[WIDTH:] = [int(whole), *(int(place) - half for place in reversed(places))]
+            part[WIDTH], part[:WIDTH:-1] = int(whole), [int(place) - half for place in places]
 
     def read(self, number: np.ndarray) -> gmpy2.mpc:
         context, parts = self.context(), []

@@ -1,5 +1,6 @@
 """A skip table as the iteration kernel reads it."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ def table_args(real: type[np.floating]) -> dict[str, Any]:
     }
 
 
+@functools.cache
 def point_record(complex_: np.dtype) -> np.dtype:
     """Z_m = z * 2^exponent. From |delta|^2 = `direct_from`, a pixel there may go on alone.
 
@@ -37,11 +39,13 @@ def point_record(complex_: np.dtype) -> np.dtype:
     return record(z=complex_, exponent="i4", choices=("i4", (3,)), direct_from="f4", next_jump="i4")
 
 
+@functools.cache
 def crease_record(real: type[np.floating]) -> np.dtype:
     """The parts of Z_m before its first fold and before its second. One can be far smaller than another."""
     return record(parts=(real, (4,)), exponents=("i4", (4,)))
 
 
+@functools.cache
 def skip_record(complex_: np.dtype) -> np.dtype:
     """`length` steps at once, to point `end`: delta becomes v (a + f v / 2^level + g u) 2^exponent.
 
