@@ -24,10 +24,12 @@ from fractalview.deep.points import (
     modulus,
     normalised,
     power_of_two,
+    rough_exp2,
+    rough_log2,
     through_step,
 )
 from fractalview.formula.recurrence import FoldedPower
-from fractalview.lanes import Lanes, constant, maximum, minimum, record, sqrt, where
+from fractalview.lanes import Lanes, constant, maximum, minimum, record, where
 from fractalview.lanes.complexes import Complex
 from fractalview.lanes.routines import whole
 
@@ -112,7 +114,7 @@ class SkipRule:
             first.radius * power_of_two(first.level - level),
             room * power_of_two(room_level - level) / modulus(first.a),
             second.radius * power_of_two(second_level - level) / steepness,
-            most_share / sqrt(modulus(cubic)),
+            0.92 * most_share * rough_exp2(-0.25 * rough_log2(cubic.norm)),  # at most that over the root of |cubic|
         )
         radius = functools.reduce(minimum, bounds)
 

@@ -38,7 +38,7 @@ LONGEST_BLOCK, LEAST_BLOCKS = (
     32,
     128,
 )  # a pixel loses half a block where it leaves a skip, so short orbits have short ones
-NEAR_RETURN = -5  # log2 of a step's derivative, below which a pixel that stops there could skip far again
+NEAR_RETURN = -4  # log2 of a step's derivative, below which a pixel that stops there could skip far again
 SLICE_POINTS = 2**17
 
 OPEN_SKIP = record(
@@ -64,7 +64,7 @@ STATE = record(
 def find_skips(
     form: FoldedPower, points: np.ndarray, approaches: np.ndarray, julia: bool, tolerance: float, largest_d: int
 ) -> Work[np.ndarray]:
-    """The skips along one orbit, whose approaches are at these points. Those with the same start come shortest first."""
+    """Along one orbit, whose approaches are at these points. Skips with the same start come shortest first."""
     state, found, last = np.zeros(1, STATE), [], points.size - 1
     stack, retraced = np.empty(128, OPEN_SKIP), np.empty(approaches.size, TERMS)
     block = min(LONGEST_BLOCK, 1 + last // LEAST_BLOCKS)
@@ -183,20 +183,25 @@ class _Blocks:
         return where(index < self._count, self._approaches[minimum(index, self._count - 1)], self._last + 1)
 
     def _end(self, start: Lanes, furthest: Lanes, length: Lanes) -> Lanes:
-        form = self._rule.form
-        search = Variables(
-            m=start + 1, best=furthest, least=where(furthest < start + length, -math.inf, constant(math.inf, FLOAT))
-        )
-        with loop(lambda: search.m < furthest):
-            point = Item(self.points, search.m)
-            size = log_size(point.z, point.exponent)
-            needed = (size * (form.power - 1) < NEAR_RETURN) | (point.jump != 0)
-            if has_creases(form):
-                needed |= self._rule.clearance(point)[1] < point.exponent.astype(np.int64)
-            better = needed | ((size < search.least) & (search.m > start + (length >> 1)))
-            search.best, search.least = where(better, (search.m, size), (search.best, search.least))
-            search.m = where(needed, furthest, search.m + 1)
-        return search.best
+        """The first point before `furthest` that needs to start a block. If none does, the smallest of the last few."""
+        form, search = self._rule.form, Variables(m=start + 1, least=constant(math.inf, FLOAT), best=furthest)
+
+        def is_ordinary() -> Lanes:
+            point = Item(self.points, minimum(search.m, furthest))
+            ordinary = (search.m < furthest) & (point.jump == 0) & (point.exponent * (form.power - 1) >= NEAR_RETURN)
+            return (
+                ordinary & (self._rule.clearance(point)[1] >= point.exponent.astype(np.int64))
+                if has_creases(form)
+                else ordinary
+            )
+
+        with loop(is_ordinary):
+            search.m += 1
+        with when(search.m == start + length):
+            for m in indices(search.m - (length >> 2), search.m + 1):
+                size = log_size(Item(self.points, m).z, Item(self.points, m).exponent)
+                search.best, search.least = where(size < search.least, (m, size), (search.best, search.least))
+        return minimum(search.m, search.best)
 
 
 class _Tree:
