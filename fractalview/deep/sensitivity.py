@@ -49,6 +49,7 @@ SUMS = record(
     tightness_sum="f8",  # the sum of those quotients, over the highest
     tightest_crease="f8",  # the same as `tightest`, for the distance to a crease in place of |Z_m|
     tight_points="f8",  # how many recent points came within UNSKIPPED_BITS of the tightest
+    tight_creases="f8",  # and the same for creases, which no skip crosses
     roundings="f8",
     amplification="f8",
     shear="f8",
@@ -82,7 +83,7 @@ def note_move(form: FoldedPower, sums: Item, point: Item, approach: Item, onward
     """Take in the step from a point, and then the rest of an approach's steps, given its sums and their slope here."""
     _note_tightness(sums, sums.log_growth - log_size(point.z, point.exponent))
     for gap, exponent in crease_gaps(form, point):
-        sums.tightest_crease = maximum(sums.tightest_crease, sums.log_growth - exponent.astype(FLOAT) - rough_log2(gap))
+        _note_crease(sums, sums.log_growth - exponent.astype(FLOAT) - rough_log2(gap))
 
     folded = any(form.folds)
     (slope, exponent), mirrored = through_step(form, point, sums.slope, folded and sums.mirrored != 0)
@@ -116,6 +117,14 @@ def _note_tightness(sums: Item, tightness: Lanes) -> None:
     sums.tight_points = where(rise > -UNSKIPPED_BITS, more, sums.tight_points)
     sums.roundings = maximum(sums.roundings, sums.tight_points)
     sums.tightest += gained
+
+
+def _note_crease(sums: Item, tightness: Lanes) -> None:
+    rise = tightness - sums.tightest_crease
+    more = sums.tight_creases * (UNSKIPPED_BITS / (UNSKIPPED_BITS + maximum(rise, 0))) + 1
+    sums.tight_creases = where(rise > -UNSKIPPED_BITS, more, sums.tight_creases)
+    sums.roundings = maximum(sums.roundings, sums.tight_creases)
+    sums.tightest_crease = maximum(sums.tightest_crease, tightness)
 
 
 def _note_weight(sums: Item, weight: Lanes, approach: Item, differs_in_c: Lanes) -> None:

@@ -143,12 +143,13 @@ class _Blocks:
         self._rule, self._state, self.points, self._last = rule, state, points, last
         self._approaches, self._count = approaches, count
 
-    def cut(self, length: Lanes) -> None:
+    def cut(self, longest: Lanes) -> None:
         """The next vector's worth. Each ends at a point that pixels must be able to start from, or else near 0."""
         starts, ahead = self._state.array_of("starts"), Variables(approach=self._state.approach)
         starts[whole(0)] = self._state.m
         for lane in indices(0, WIDTH):
             start = starts[lane]
+            length = minimum(longest, 2 + (start >> 3))  # every pixel that rebases passes the first points
             with loop(lambda: self._approach_m(ahead.approach) <= start):  # noqa: B023
                 ahead.approach += 1
             furthest = minimum(minimum(start + length, self._last), self._approach_m(ahead.approach))
@@ -197,7 +198,7 @@ class _Blocks:
 
         with loop(is_ordinary):
             search.m += 1
-        with when(search.m == start + length):
+        with when((search.m == start + length) & (search.m <= furthest)):
             for m in indices(search.m - (length >> 2), search.m + 1):
                 size = log_size(Item(self.points, m).z, Item(self.points, m).exponent)
                 search.best, search.least = where(size < search.least, (m, size), (search.best, search.least))

@@ -10,7 +10,7 @@ from fractalview.backends.interface import Backend, Buffer
 from fractalview.deep.table import SkipTable
 from fractalview.engine.device.field import DeviceField
 from fractalview.engine.device.launch import load_kernel
-from fractalview.engine.device.tiles import PixelPool, tiles_of
+from fractalview.engine.device.tiles import PixelPool, TileQueue, largest_tile, tiles_around
 from fractalview.engine.planning.accuracy import cycle_gap
 from fractalview.engine.planning.grid import PixelGrid
 from fractalview.engine.planning.passage import Passage
@@ -45,23 +45,17 @@ class TileScheduler:
         args["stride"], args["clears_wanted"] = selection.stride, selection.clears_wanted
         args["wanted"] = selection.wanted.handle if selection.wanted else 0
         size = Size(*(-(-side // selection.stride) for side in field.size))
-        tiles = tiles_of(size, self._backend)
-        for pool in self.pools[: len(tiles)]:
-            pool.prepare(plan.variant, args, tiles[0])
-        focus = complex(*size) + 2 * size.height * selection.focus.conjugate()
-        tiles.sort(key=lambda tile: abs(complex(tile.left + tile.right, tile.top + tile.bottom) - focus))
-        unclaimed, done = iter(tiles), []
+        largest, scattered = largest_tile(size, self._backend), bool(selection.wanted) and not selection.clears_wanted
+        queue = TileQueue(tiles_around(selection.focus, size, largest), scattered)
 
         def task(pool: PixelPool) -> Iterator[None]:
-            for tile in unclaimed:
-                for left in pool.slices(tile, scattered=bool(selection.wanted) and not selection.clears_wanted):
-                    if left != 0 or tile is not tiles[-1]:
-                        yield
-                done.append(tile)
+            if queue.claimed < len(queue):
+                pool.prepare(plan.variant, args, largest)
+                yield from (None for left in pool.slices_from(queue) if left != 0)
 
-        tasks = [*map(task, self.pools[: len(tiles)])]
+        tasks = [*map(task, self.pools[: len(queue)])]
         while tasks:
-            yield Progress(Stage.PIXELS, len(done) / len(tiles))
+            yield Progress(Stage.PIXELS, max(0, queue.claimed - len(tasks)) / len(queue))
             tasks = self._backend.advance(tasks)
 
     def arguments(self, plan: Plan, grid: PixelGrid, top: int, field: DeviceField) -> Work[np.ndarray]:

@@ -59,11 +59,6 @@ def tiles_around(focus: complex, size: Size, largest: Tile) -> np.ndarray:
     return np.column_stack([left, top, right, bottom])[distance.argsort(kind="stable")]
 
 
-def tiles_of(size: Size, backend: Backend) -> list[Tile]:
-    """The first is the largest."""
-    return sorted(Tile(*row) for row in tiles_around(0j, size, largest_tile(size, backend)).tolist())
-
-
 class PixelPool:
     """One worker's undecided pixels. They wait here between rounds, packed together."""
 

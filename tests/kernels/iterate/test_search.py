@@ -121,7 +121,6 @@ def test_a_pixel_that_a_search_once_found(backend, precision, kind):
     assert judge(scene, Size(*size), column, row, got) == "right"
 
 
-@pytest.mark.xfail(reason="an orbit's roundings leave out the steps that a crease keeps pixels from skipping")
 def test_an_orbit_that_runs_along_a_crease(backend, precision):
     case = random_case(661909219, [formula for formula in EVERY_FORMULA if formula.power in (2, 3, 5)])
     counts = api.counts(case.scene, case.size, backend=backend)
