@@ -11,7 +11,17 @@ import numpy as np
 from fractalview.deep import jumps
 from fractalview.deep.bignum.arithmetic import Arithmetic
 from fractalview.deep.bignum.evaluation import FIRST_SPARE, Z_REGISTER, ZERO_REGISTER, Evaluation
-from fractalview.deep.points import FLOAT, exponent_of, log_size, mirror, normalised, point_type, power_of_two
+from fractalview.deep.points import (
+    FLOAT,
+    Scaled,
+    exponent_of,
+    has_creases,
+    log_size,
+    mirror,
+    normalised,
+    point_type,
+    power_of_two,
+)
 from fractalview.deep.sensitivity import SUMS, log_tension, note_move
 from fractalview.formula.expression import Expression, Z, degree
 from fractalview.formula.recurrence import Recurrence
@@ -107,8 +117,7 @@ class _Stepper:
     def measure(self, point: Item) -> None:
         """Round Z into the point, and see whether the orbit ends there. Doing so twice changes nothing."""
         state, sums = self._state, self._state.sums
-        parts, exponent = self._arithmetic.to_length(state.length).leading(self._z, 0, 1)
-        z, exponent = normalised(Complex(*parts), exponent)
+        z, exponent = normalised(*self._rounded(self._arithmetic.to_length(state.length)))
         point.z, point.exponent, point.jump = z, exponent, 0
         size = state.log_size = log_size(z, exponent)
         state.log_distance = size - sums.log_gain - sums.log_growth
@@ -147,6 +156,15 @@ class _Stepper:
             note_move(self._form, state.sums, point, approach.sums, retraced.slope, state.differs_in_c != 0)
             state.least_log_distance = minimum(state.least_log_distance, state.log_distance)
             state.last += 1
+
+    def _rounded(self, arithmetic: Arithmetic) -> Scaled:
+        if not has_creases(self._form):
+            parts, exponent = arithmetic.leading(self._z, 0, 1)
+            return Complex(*parts), exponent
+        # A part's distance from its crease matters, however small it is beside the other part.
+        ((re,), re_exponent), ((im,), im_exponent) = (arithmetic.leading(self._z, part) for part in (0, 1))
+        exponent = maximum(re_exponent, im_exponent)
+        return Complex(re * power_of_two(re_exponent - exponent), im * power_of_two(im_exponent - exponent)), exponent
 
     def _growth_after_step(self) -> Lanes:
         power = self._form.power
