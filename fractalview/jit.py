@@ -13,6 +13,7 @@ from typing import Any
 import numba
 from llvmlite import binding
 from numba.core.caching import FunctionCache
+from numba.core.ccallback import CFunc
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
@@ -23,19 +24,13 @@ from fractalview.kernel_cache import cache_folder, can_cache, read_kernel, write
 _engines: list[binding.ExecutionEngine] = []  # each holds the memory of a function's code
 
 
-def compiled(function: Callable[..., Any]) -> Any:
-    """The decorator for a numba function that Python calls: cached, without the GIL, and dividing as numpy does."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
-    if can_cache(function):
-        dispatcher._cache = _cache_for(function)
-    return dispatcher
-
-
-def compile_for_cpu(function: Callable[..., None], arguments: tuple[numba.types.Type, ...], cache: bool) -> Any:
-    dispatcher = compiled(function) if cache else numba.njit(nogil=True)(function)
-    dispatcher.compile(numba.types.none(*arguments))
-    dispatcher.disable_compile()
-    return dispatcher
+def compile_for_cpu(function: Callable[..., None], arguments: tuple[numba.types.Type, ...], cache: bool) -> CFunc:
+    """As a C function, so that compiled code can call it too. Its `ctypes` runs it without the GIL."""
+    compiled = CFunc(function, (arguments, numba.types.none), locals={}, options={"error_model": "numpy"})
+    if cache:
+        compiled._cache = _cache_for(function)
+    compiled.compile()
+    return compiled
 
 
 def cpu_features() -> list[str]:

@@ -13,14 +13,18 @@ from fractalview.kernel_cache import KERNEL_SOURCES, PACKAGE
 from fractalview.kernels.image.yuv import LUMA
 
 KERNEL = """
-from fractalview.jit import compiled
+import ctypes
+from numba import types
+from fractalview.jit import compile_for_cpu
 from fractalview.{} import ANSWER
 
-@compiled
-def answer():
-    return ANSWER
+def write(into):
+    into[0] = ANSWER
+
+kernel, found = compile_for_cpu(write, (types.CPointer(types.int64),), cache=True), ctypes.c_int64()
+kernel.ctypes(ctypes.byref(found))
 """
-ASK = "from fractalview.deep.asking import answer; print(answer(), len(answer.stats.cache_hits))"
+ASK = "from fractalview.deep.asking import found, kernel; print(found.value, kernel.cache_hits)"
 CALLER = """
 import os, sys
 

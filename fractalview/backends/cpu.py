@@ -1,6 +1,5 @@
 """Programs as SIMD packets, on a pool of threads that run without the GIL."""
 
-import ctypes
 import functools
 import itertools
 import os
@@ -9,16 +8,21 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from typing import Any
 
 import numpy as np
 from llvmlite import binding
+from numba import carray, types
+from numba.extending import intrinsic
 
 from fractalview.backends.interface import Backend, Buffer, Kernel
-from fractalview.jit import cpu_features, load_function
+from fractalview.jit import compile_for_cpu, cpu_features, to_fixed_tuple
+from fractalview.kernel_cache import can_cache
 from fractalview.kernels.iterate.rounds import ROUNDS, end_launch, plan_launch
 from fractalview.lanes import Array, Handle, Lanes, Program, loop, when
 from fractalview.lanes.addresses import call, handle_at, is_set
-from fractalview.lanes.emitters.packets import packets_of
+from fractalview.lanes.emitters.llvm import INDEX, LlvmEmitter
+from fractalview.lanes.emitters.simd import SimdEmitter
 from fractalview.lanes.routines import Item, routine
 from fractalview.progress import finish
 
@@ -47,14 +51,38 @@ class _Thread(threading.local):
 _thread = _Thread()
 
 
+# By name, since numba can cache a kernel that closes over text.
+_programs: dict[str, tuple[Program, int]] = {}
+
+
+@intrinsic(prefer_literal=True)
+def _emit(_: Any, name: Any, words: Any, first: Any) -> Any:
+    """Inside a numba function: run the program of that name on one packet."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        program, width = _programs[name.literal_value]
+        args = [builder.extract_value(values[1], index) for index in range(words.count)]
+        emitter = SimdEmitter(builder, args, width) if width > 1 else LlvmEmitter(builder, args)
+        program.trace(emitter, builder.trunc(values[2], INDEX))
+
+    return types.none(name, words, first), generate
+
+
 def compile_kernel(program: Program, width: int) -> Kernel:
-    name = f"{program.name}_{width}"
-    address = load_function(name, program.function, lambda: packets_of(program, width, name))
+    name, count = f"{program.name}_{width}", program.args.itemsize // 8
+    _programs[name] = program, width
+
+    def packets(args: Any, first: int, stop: int) -> None:
+        words = to_fixed_tuple(carray(args, count, np.int64), count)
+        for start in range(first, stop, width):
+            _emit(name, words, start)
+
+    packets.__qualname__ = name  # which names its file in the cache
+    compiled = compile_for_cpu(packets, (types.voidptr, types.int32, types.int32), can_cache(program.function))
     if not program.in_rounds:
-        packets = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int32, ctypes.c_int32)(address)
-        return lambda args, first, stop: packets(args.ctypes.data, first, stop)
+        return lambda args, first, stop: compiled.ctypes(args.ctypes.data, first, stop)
     finish(_launches.load(None))
-    return lambda args, _, steps: _launches(None, address, args.ctypes.data, steps, _thread.carries_on)
+    return lambda args, _, steps: _launches(None, compiled.address, args.ctypes.data, steps, _thread.carries_on)
 
 
 @routine(int, int, int, np.ndarray)

@@ -11,6 +11,7 @@ from fractalview.deep.points import has_creases
 from fractalview.deep.renormalisation import Rule, expand, renormalise
 from fractalview.deep.skips import find_skips, joined, scan
 from fractalview.formula.recurrence import Recurrence
+from fractalview.kernels.accumulators.protocol import JUMP
 from fractalview.kernels.iterate.table_layout import NO_JUMP, crease_record, point_record, skip_record
 from fractalview.progress import Progress, Stage, Work
 
@@ -51,6 +52,7 @@ class SkipTable:
     arrays: dict[str, np.ndarray]  # by their names among the kernel's arguments
     arguments: dict[str, Any]  # and the numbers that go with them
     demands: Demands
+    jumps: np.ndarray  # for accumulators
 
 
 def build_table(
@@ -59,6 +61,7 @@ def build_table(
     """The critical orbit comes first. Pixels start on the last. `slow` says that deltas grow slowly along them."""
     form, layout = recurrence.form, Layout(recurrence.form, demands.real)
     taken = [(orbit.points, orbit.approaches["m"].copy()) for orbit in orbits]  # the orbits may grow meanwhile
+    jumps = _jumps_of(orbits[0])
     for function, variant in (scan, form), (write_points, layout), (write_skips, layout), (expand, form.power):
         yield from function.load(variant)
     yield Progress(Stage.TABLE)
@@ -96,7 +99,16 @@ def build_table(
         "orbit_size": plain.size,
         "first_jump": points["next_jump"][0],
     }
-    return SkipTable(arrays, arguments, demands)
+    return SkipTable(arrays, arguments, demands, jumps)
+
+
+def _jumps_of(orbit: Orbit) -> np.ndarray:
+    taken = orbit.points["jump"][:-1]
+    starts = np.flatnonzero(taken) if orbit.steps > orbit.last else taken[:0]
+    jumps, approaches = np.empty(starts.size, JUMP), orbit.approaches
+    jumps["start"], jumps["approach"] = starts, approaches["m"][taken[starts]]
+    jumps["steps"] = approaches["sums"]["steps"][taken[starts]]
+    return jumps
 
 
 def _lay_out_skips(

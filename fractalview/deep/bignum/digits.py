@@ -76,8 +76,12 @@ class Format:
             whole, fraction = gmpy2.f_divmod_2exp(
                 gmpy2.mpz(context.mul_2exp(real, self.bits)) + self._halves, self.bits
             )
-            *places, _ = gmpy2.unpack(fraction.bit_set(self.bits), self.digit_bits)
-            part[WIDTH], part[:WIDTH:-1] = int(whole), [int(place) - half for place in places]
+            memory, starts = (
+                int(fraction).to_bytes(self.bits // 8 + 4, "little"),
+                np.arange(0, self.bits, self.digit_bits),
+            )
+            words = np.ndarray(len(memory) - 3, "<u4", memory, strides=(1,))  # one starts at each byte
+            part[WIDTH], part[:WIDTH:-1] = int(whole), (words[starts >> 3] >> (starts & 7) & 2 * half - 1) - half
 
     def read(self, number: np.ndarray) -> gmpy2.mpc:
         context, parts = self.context(), []

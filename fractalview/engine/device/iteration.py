@@ -70,7 +70,9 @@ class TileScheduler:
                 uploads[None] = self._uploaded([table.arrays[name] for name in TABLE_ARRAYS])
             if plan.channels not in uploads:
                 accumulators, orbit = plan.variant.accumulators, table.arrays["orbit"][0]
-                uploads[plan.channels] = self._uploaded([each.along_reference(orbit) for each in accumulators])
+                uploads[plan.channels] = self._uploaded(
+                    [each.along_reference(orbit, table.jumps) for each in accumulators]
+                )
             args["table"], args["along_reference"] = tuple(uploads[None].handles), uploads[plan.channels].handles
         if passage := plan.passage:
             if passage not in self._passages:

@@ -47,7 +47,8 @@ class Plan:
     def variant(self) -> Variant:
         formula = self.scene.formula
         julia, perturbed, passage = map(bool, (formula.julia, self.table, self.passage))
-        return _variant(formula.recurrence, julia, self.real, perturbed, self.channels, passage)
+        minibrots = bool(self.table and self.table.arrays["minibrots"].size > 1)
+        return _variant(formula.recurrence, julia, self.real, perturbed, self.channels, passage, minibrots)
 
     @property
     def precision(self) -> str:

@@ -9,6 +9,8 @@ from fractalview.lanes import Array, Lanes, constant
 from fractalview.lanes.complexes import Complex
 
 State = tuple[Lanes, ...]
+# After point `start`, an orbit makes `steps` steps that are all but those from point 0 to point `approach`.
+JUMP = np.dtype([("start", "i8"), ("approach", "i8"), ("steps", "i8")])
 MOST_SKIPPED = 2**30  # `skip` is told of no more steps than this, so that they fit an int32
 
 
@@ -38,8 +40,8 @@ class Accumulator:
         """Take in the z that is about to be stepped from."""
         return state
 
-    def along_reference(self, orbit: np.ndarray) -> np.ndarray:
-        """On the host: one real number for each point of a reference orbit, if `skip` needs it."""
+    def along_reference(self, orbit: np.ndarray, jumps: np.ndarray) -> np.ndarray:
+        """On the host: the real numbers that `skip` needs of a reference orbit, whose JUMPs come in order."""
         return np.empty(0, orbit.real.dtype)
 
     def skip(self, state: State, along_reference: Array, first: Lanes, last: Lanes, steps: Lanes) -> State:

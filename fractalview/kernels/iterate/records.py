@@ -41,6 +41,7 @@ class Variant:
     perturbed: bool  # whether pixels follow a reference orbit before they iterate directly
     channels: Channels
     passage: bool = False  # whether direct iteration jumps through a slow passage
+    minibrots: bool = False  # whether the table has any. Their code takes registers, which slows a GPU's every pixel
 
     @property
     def accumulators(self) -> list[Accumulator]:

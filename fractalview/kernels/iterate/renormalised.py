@@ -38,8 +38,8 @@ PERIODS_A_BURST = 4
 
 
 def renormalises(variant: Variant) -> bool:
-    """A fold breaks the series, and an accumulator would need the steps within each period."""
-    return variant.recurrence.holomorphic and not variant.gathered_numbers
+    """An accumulator would need the steps within each period."""
+    return variant.minibrots and not variant.gathered_numbers
 
 
 def note_landing(perturbed: PerturbedPixel, skip: Any) -> None:

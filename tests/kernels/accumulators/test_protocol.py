@@ -28,7 +28,8 @@ class Nearness(Accumulator):
     def step(self, state, z):
         return (state[0] + nearness(z.norm),)
 
-    def along_reference(self, orbit):
+    def along_reference(self, orbit, jumps):
+        assert not jumps.size
         return np.cumsum(nearness(np.abs(orbit).astype(float) ** 2)).astype(orbit.real.dtype)
 
     def skip(self, state, along_reference, first, last, steps):
