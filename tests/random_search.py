@@ -25,6 +25,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from random_scenes import EVERY_FORMULA, Case, random_case
 from truth import NEAR, SLACK, judge, smooth_count
 
+from fractalview.deep import orbit
 from fractalview.engine import Processors, Renderer
 from fractalview.export.image import export_array
 from fractalview.progress import Stage, finish
@@ -108,7 +109,10 @@ def suspects(case, counts, rng):
 
 
 def search(seed, backend="cpu", precision=None, formulas=EVERY_FORMULA):
-    return examine(random_case(seed, formulas), backend, precision or PRECISIONS[seed % 2], seed)
+    """Orbits that truth can check are too short for jumps to pay, so half of them take every jump that they can."""
+    case = random_case(seed, formulas)
+    with mock.patch.object(orbit, "CAUTION", 0 if seed & 2 else orbit.CAUTION):
+        return examine(case, backend, precision or PRECISIONS[seed % 2], seed)
 
 
 def time_automatic_limit(seed, backend="cpu", precision=None, formulas=EVERY_FORMULA):

@@ -1,4 +1,4 @@
-"""Finding the minibrot near a point: its period, then its nucleus by Newton's method, then its size and orientation."""
+"""Finding the minibrot near a point: its period, then its nucleus by the secant method, then its size and angle."""
 
 import math
 from dataclasses import dataclass, replace

@@ -21,8 +21,8 @@ from fractalview.lanes.routines import Item, either, indices, whole
 from fractalview.progress import Progress, Work
 
 SHORTEST = 32  # steps
-# A pixel that cannot skip a jump is rebased there, which is right only if w is this far below what a skip can take.
-# Pixels that a fold or a skewed view has pressed together need more.
+# A pixel that cannot skip a jump is rebased there, which rounds w. So w must be well below what a skip can take, and
+# further still for pixels that a fold or a skewed view has pressed together.
 LEAST_GAP, LEAST_SHEARED_GAP = 16, 40
 MOST_WEIGHTS = 2.0**20  # of an approach: one that magnifies c more might have no skip
 SPARE_GAP = 6  # later returns may be a little further from 0 than the one that had a series built

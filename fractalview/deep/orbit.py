@@ -29,7 +29,7 @@ Point = tuple[Decimal, Decimal]
 GUARD_BITS = 40  # rounding stays this far below the gap between neighbouring pixels
 SPARE_BITS = 48  # and this much further, so that the view can zoom in on the same orbit
 CAUTION = 1.5  # a series is built once it would have saved this many times its cost
-BYTES_A_POINT = 120  # with its share of the skip table
+BYTES_A_POINT = 200  # at most, with its share of the skip table
 FIRST_POINTS, FIRST_APPROACHES = 4096, 16
 FEW_POINTS = 2**18  # these fit anywhere
 SLICE_NANOSECONDS = 5e6
@@ -195,7 +195,7 @@ class Orbit:
             self._approaches = _enlarged(self._approaches, 4)
         if self._state["keeps_points"] and self.last + 1 == self._points.size:
             factor = 8 if self.last < FEW_POINTS else 2
-            if factor == 2 and factor * self.last * BYTES_A_POINT > psutil.virtual_memory().available:
+            if factor == 2 and self.last * BYTES_A_POINT > psutil.virtual_memory().available:
                 raise TooLargeError(
                     f"This view needs a reference orbit of more than {self.last:,} points, which would not fit in"
                     " the free memory. Set a lower iteration limit, or move the centre."

@@ -25,7 +25,7 @@ class Renderer:
 
     def profile(self, backend: str) -> Work[DeviceProfile]:
         chosen = yield from self.processors.open(backend)
-        return DeviceProfile.of([chosen.preferred], self.processors.cpu.workers)
+        return DeviceProfile.of([chosen.preferred])
 
     def survey(
         self,

@@ -79,7 +79,7 @@ def prove(gpu: Backend, identity: str, real: Real, deep: bool) -> None:
 
     def is_right() -> bool:
         known, workspace = DEEP if deep else SHALLOW, Workspace(gpu)
-        plan = finish(make_plan(known.scene, known.size, DeviceProfile(real, real, 1), ReferenceCache()))
+        plan = finish(make_plan(known.scene, known.size, DeviceProfile(real, real), ReferenceCache()))
         assert (plan.real, bool(plan.table)) == (real, deep)
         counts = finish(workspace.draw(plan, Region(), bits=RAW)).pixels
         right = all(
@@ -101,9 +101,7 @@ def measure_rate(backend: Backend, identity: str, real: Real) -> None:
     def rate() -> float:
         workspace, side, best = Workspace(backend), 16, 0.0
         while True:
-            plan = finish(
-                make_plan(ENDLESS, Size(side, side), DeviceProfile(np.float64, np.float64, 1), ReferenceCache())
-            )
+            plan = finish(make_plan(ENDLESS, Size(side, side), DeviceProfile(np.float64, np.float64), ReferenceCache()))
             seconds = min(_iteration_seconds(workspace, replace(plan, real=real)) for _ in range(2))
             backend.rates[name] = best = max(best, side * side * plan.limit / seconds)  # so that launches can grow
             if (seconds > TIMED_SECONDS and side >= LEAST_TIMED_SIDE) or side >= LARGEST_TIMED_SIDE:

@@ -5,11 +5,10 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from llvmlite import binding
 
 from fractalview.backends.cpu import Cpu, compile_kernel
+from fractalview.jit import compile_for_cpu
 from fractalview.lanes import HANDLE, Array, Program, Variables, constant, lane_numbers, record, repeat, sqrt
-from fractalview.lanes.emitters.packets import packets_of
 
 
 def test_an_interrupt_leaves_no_thread_in_a_kernel():
@@ -39,20 +38,19 @@ def take_roots(_, args, first):
     numbers[index] = state.x
 
 
-def test_llvm_heeds_the_hint_not_to_unroll():
+def test_llvm_heeds_the_hint_not_to_unroll(monkeypatch):
     """Without it, a loop of four turns becomes four roots in a row."""
+    built = []
+    monkeypatch.setattr(
+        "fractalview.backends.cpu.compile_for_cpu", lambda *given: built.append(compile_for_cpu(*given)) or built[0]
+    )
     program = Program(take_roots, None, record(numbers=HANDLE), np.float64)
     numbers, args = np.array([2.0**16]), np.zeros(1, program.args)
     args["numbers"] = numbers.ctypes.data
     compile_kernel(program, width=1)(args, 0, 1)
     assert numbers[0] == 2
-    module, machine = (
-        binding.parse_assembly(packets_of(program, 1, "roots")),
-        binding.Target.from_default_triple().create_target_machine(),
-    )
-    passes = binding.create_pass_builder(machine, binding.create_pipeline_tuning_options(3))
-    passes.getModulePassManager().run(module, passes)
-    roots = dict(re.findall(r"(%[\w.]+) = .*@llvm\.sqrt\S*\(.*?(%[\w.]+)\)", str(module)))  # each with its operand
+    module = built[0].inspect_llvm()
+    roots = dict(re.findall(r"(%[\w.]+) = .*@llvm\.sqrt\S*\(.*?(%[\w.]+)\)", module))  # each with its operand
     assert roots
     assert not roots.keys() & roots.values()
 

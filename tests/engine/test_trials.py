@@ -32,7 +32,7 @@ def test_the_counts_are_true_and_the_tolerances_allow_a_hundredth_of_a_pixel(nam
 @pytest.mark.parametrize("name", KNOWN)
 def test_each_scene_is_planned_in_the_type_and_the_way_that_it_is_to_prove(name, real):
     scene, size, _ = KNOWN[name]
-    plan = finish(make_plan(scene, size, DeviceProfile(real, real, 1), ReferenceCache()))
+    plan = finish(make_plan(scene, size, DeviceProfile(real, real), ReferenceCache()))
     assert (plan.real, plan.variant.perturbed) == (real, name == "deep")
 
 

@@ -1,4 +1,4 @@
-"""The jump that takes a view's pixels through the slow passage of a neck or a cusp. docs/interior.md derives it."""
+"""The crossing that takes a view's pixels through the slow passage of a neck or a cusp. docs/interior.md derives it."""
 
 import cmath
 import math

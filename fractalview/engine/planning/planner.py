@@ -29,13 +29,12 @@ class DeviceProfile(NamedTuple):
 
     narrowest: Real  # the first type to try for plain iteration
     preferred: Real  # for all else that it can do rightly
-    threads: int  # that may work on a reference orbit
 
     @classmethod
-    def of(cls, preferences: Iterable[Real], threads: int) -> "DeviceProfile":
+    def of(cls, preferences: Iterable[Real]) -> "DeviceProfile":
         """For the processors that will draw. FRACTALVIEW_PRECISION overrides what they prefer."""
         forced = accuracy.forced_type()
-        return cls(forced or np.float32, forced or (np.float32 if np.float32 in preferences else np.float64), threads)
+        return cls(forced or np.float32, forced or (np.float32 if np.float32 in preferences else np.float64))
 
 
 class _Shortcuts(NamedTuple):

@@ -26,7 +26,7 @@ def connect(address: str, backend: str, threads: int) -> Work["ClusterBands"]:
         link = on_failure.enter_context(closing(Link(address)))
         preferences = yield from link.wait(link.ask_all("preferred_type", backend), Stage.CLUSTER)
         on_failure.pop_all()
-    return ClusterBands(link, backend, DeviceProfile.of(preferences, threads))
+    return ClusterBands(link, backend, DeviceProfile.of(preferences))
 
 
 class ClusterBands:

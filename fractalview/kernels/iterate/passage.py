@@ -1,4 +1,4 @@
-"""Plain iteration beside a neck or a cusp, which crosses each slow passage in one jump. docs/interior.md derives it."""
+"""Plain iteration beside a neck or a cusp, which crosses each slow passage at once. docs/interior.md derives it."""
 
 import math
 from typing import Any
@@ -13,7 +13,7 @@ from fractalview.kernels.logarithm import log, log1p, reciprocal
 from fractalview.lanes import Array, Lanes, Variables, constant, loop, maximum, minimum, repeat, when, where
 from fractalview.lanes.complexes import Complex
 
-JUMP_COST = 256  # of a round's budget, in steps
+CROSSING_COST = 256  # of a round's budget, in steps
 NEVER = 2.0**52  # more steps than any limit allows
 
 
@@ -30,8 +30,8 @@ class PassageIteration:
         pixel, goes_on, budget = self._pixel, self._variant.recurrence.ending.goes_on, Variables(left=self._args.budget)
         with loop(lambda: (pixel.phase == Phase.DIRECT) & (budget.left > 0) & (pixel.n <= self._args.limit)):
             with when(self._in_gate(pixel.z)):
-                self._jump()
-                budget.left -= JUMP_COST
+                self._cross()
+                budget.left -= CROSSING_COST
             run = Variables(z=pixel.z, gathered=pixel.gathered, steps=constant(0, np.int32), going=constant(True, bool))
             with loop(lambda: run.going):
                 run.gathered = gather(self._variant, run.gathered, run.z)
@@ -47,7 +47,7 @@ class PassageIteration:
     def _in_gate(self, z: Complex) -> Lanes:
         return (z.plain - self._gate.centre).norm < self._gate.norm
 
-    def _jump(self) -> None:
+    def _cross(self) -> None:
         """Time is in periods of the satellite, and is measured from the exit."""
         gate, pixel = self._gate, self._pixel
         petals, spin = gate.petals.astype(np.float64), gate.spin
@@ -96,10 +96,10 @@ class PassageIteration:
     def _look_for_cycle(self, time: Complex) -> None:
         """The time at the exit decides all that follows."""
         pixel = self._pixel
-        with when((pixel.jumps > 0) & ((time - pixel.checkpoint).norm < self._gate.return_gap)):
+        with when((pixel.crossings > 0) & ((time - pixel.checkpoint).norm < self._gate.return_gap)):
             pixel.phase = Phase.INTERIOR
-        jumps = pixel.jumps = pixel.jumps + 1
-        with when(jumps & jumps - 1 == 0):  # Brent's method
+        crossings = pixel.crossings = pixel.crossings + 1
+        with when(crossings & crossings - 1 == 0):  # Brent's method
             pixel.checkpoint = time
 
     def _polynomial(self, first_row: Lanes, terms: Lanes | int, x: Complex) -> Complex:

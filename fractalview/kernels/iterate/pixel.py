@@ -42,7 +42,7 @@ def iterate(variant: Variant, args: Any, first: Lanes) -> None:
             m=args.first_m,
             phase=zero + (Phase.SKIPPING if variant.perturbed else Phase.DIRECT),
             checkpoint=_constant_like(args.origin),
-            jumps=zero,
+            crossings=zero,
         )
         names = variant.pixel.names or ()
         with when(args.resumes != 0):

@@ -40,7 +40,7 @@ class Variant:
     real: type[np.floating]
     perturbed: bool  # whether pixels follow a reference orbit before they iterate directly
     channels: Channels
-    passage: bool = False  # whether direct iteration jumps through a slow passage
+    passage: bool = False  # whether direct iteration crosses a slow passage
     minibrots: bool = False  # whether the table has any. Their code takes registers, which slows a GPU's every pixel
 
     @property
@@ -91,7 +91,7 @@ class Variant:
         z, gathered = (self.real, (2 + 2 * self.directions,)), (self.real, (self.gathered_numbers,))
         place = {"column": "i4", "row": "i4", "exponent": "i4", "m": "i4", "phase": "i4"}
         # A cycle may be more passages long than a round is.
-        cycle_test = {"checkpoint": self.complex, "jumps": "i4"} if self.passage else {}
+        cycle_test = {"checkpoint": self.complex, "crossings": "i4"} if self.passage else {}
         return record(z=z, gathered=gathered, n="i8", **place, **cycle_test)
 
     @property
