@@ -4,10 +4,12 @@ import platform
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from importlib import metadata
+from statistics import median
 from typing import Any
 
 from fractalview import __version__
 from fractalview.bench.ladder import whole_ladder
+from fractalview.bench.orbit_step import SIZES, step_seconds
 from fractalview.bench.suite import ENDLESS, REPORTED_STAGES, Suite
 from fractalview.bench.video import compare, flight_to
 from fractalview.engine import Processors
@@ -65,6 +67,14 @@ class Report:
                 rate = suite.peak_rate(each)
                 self._say(f"{name:34}{backend.upper()} {each.precision} {rate / 1e9:11,.1f}")
                 self.facts["peak"].append(asdict(each) | {"steps_a_second": rate})
+
+    def add_orbit(self, runs: int) -> None:
+        self._say(f"\nA step of a reference orbit: the median of {runs} runs on one thread, in microseconds")
+        self.facts["orbit"] = []
+        for bits in SIZES:
+            seconds = median(step_seconds(bits) for _ in range(runs))
+            self._say(f"{bits:7,} bits {seconds * 1e6:11,.3f}")
+            self.facts["orbit"].append({"bits": bits, "seconds": seconds})
 
     def add_video(self, name: str, scene: Scene, backends: list[str], doublings: int | None, seconds: float) -> None:
         flight = flight_to(scene, doublings, seconds)

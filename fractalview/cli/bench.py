@@ -17,11 +17,11 @@ from fractalview.scene import Scene, Size
 @click.option(
     "--part",
     "parts",
-    type=click.Choice(["ladder", "scenes", "peak", "video"]),
+    type=click.Choice(["ladder", "scenes", "peak", "orbit", "video"]),
     multiple=True,
     default=["ladder", "scenes"],
     show_default=True,
-    help="What to measure; peak is the rate where no pixel escapes. It may be repeated.",
+    help="What to measure; peak is the rate where no pixel escapes, and orbit one big-number step. It may be repeated.",
 )
 @click.option("--size", type=parse_size, default="1280x720", metavar="WxH", show_default=True)
 @click.option(
@@ -70,6 +70,8 @@ def bench(
             report.add_scenes(suite, scenes, backends)
         if "peak" in parts:
             report.add_peak(suite, backends)
+        if "orbit" in parts:
+            report.add_orbit(runs)
         if "video" in parts:
             report.add_video(*scenes[0], backends, doublings, seconds)
     if as_json:

@@ -64,7 +64,7 @@ def open_band_source(renderer: Renderer, backend: str, cluster: str | None = Non
         raise FractalviewError(f"A cluster needs Dask. {how_to_install('cluster')}")
     from fractalview.export.cluster.bands import connect
 
-    return (yield from connect(cluster, backend, renderer.processors.cpu.workers))
+    return (yield from connect(cluster, backend))
 
 
 def band_rows(source: BandSource, size: Size, multiple: int = 8) -> list[range]:

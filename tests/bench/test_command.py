@@ -56,6 +56,18 @@ def test_the_peak_rate_is_every_step_over_the_time():
     assert steps == pytest.approx([32 * 20 * 10_000] * 2)
 
 
+def test_an_orbits_step_is_timed_at_each_size():
+    facts = json.loads(bench("--part=orbit", "--json").stdout)
+    assert [each["bits"] for each in facts["orbit"] if each["seconds"] > 0] == [
+        256,
+        1000,
+        3700,
+        20_000,
+        75_000,
+        175_000,
+    ]
+
+
 @pytest.mark.parametrize("name", ENDLESS)
 def test_no_pixel_of_an_endless_scene_stops_early(renderer, precision, name):
     frame = finish(renderer.render(ENDLESS[name], Size(1280, 720), "cpu"))

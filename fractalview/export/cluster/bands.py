@@ -20,8 +20,7 @@ MOST_PIXELS_IN_FLIGHT = 2**26
 SMALLEST_BAND_PIXELS = 2**16
 
 
-def connect(address: str, backend: str, threads: int) -> Work["ClusterBands"]:
-    """`threads` are those here, for the reference orbits."""
+def connect(address: str, backend: str) -> Work["ClusterBands"]:
     with ExitStack() as on_failure:
         link = on_failure.enter_context(closing(Link(address)))
         preferences = yield from link.wait(link.ask_all("preferred_type", backend), Stage.CLUSTER)

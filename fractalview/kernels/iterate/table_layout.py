@@ -39,7 +39,6 @@ def point_record(complex_: np.dtype) -> np.dtype:
     return record(z=complex_, exponent="i4", choices=("i4", (3,)), direct_from="f4", next_jump="i4")
 
 
-@functools.cache
 def crease_record(real: type[np.floating]) -> np.dtype:
     """The parts of Z_m before its first fold and before its second. One can be far smaller than another."""
     return record(parts=(real, (4,)), exponents=("i4", (4,)))
