@@ -23,7 +23,7 @@ class OrbitPath:
 def orbit_path(formula: Formula, view: View, offset: complex) -> Work[OrbitPath]:
     point, log_gap = view.point_at(offset), split_binary(view.height)[1] - PIXEL_BITS
     c, start = (formula.julia, point) if formula.julia else (point, None)
-    orbit = Orbit(formula.recurrence, c, log_gap, start, least_gap=math.inf)
+    orbit = Orbit(formula.recurrence, c, log_gap, start, least_margin=math.inf)
     yield from orbit.extend(-math.inf, MOST_STEPS)
     points = orbit.points[0 if formula.julia else 1 :]  # so that it starts at the point itself
     parts = [points] if len(points) <= 2 * DRAWN_STEPS else [points[:DRAWN_STEPS], points[-DRAWN_STEPS:]]

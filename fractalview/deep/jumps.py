@@ -2,30 +2,24 @@
 
 An *approach* is a point that is nearer to 0 than all before it. When the orbit is later so near 0 that w, its step
 without c, is far smaller than the inverse of an approach's tension, it goes on as it did after Z_0, as far as that
-approach. The point where it lands is a power series in w. The *gap* is log2 of how much smaller w is, and each term
+approach. The point where it lands is a power series in w. The *margin* is log2 of how much smaller w is, and each term
 of the series adds so many bits. A single step is the approach numbered 0, whose series is c + w.
 """
 
-import math
-from collections.abc import Callable
-
-import gmpy2
 import numpy as np
 
 from fractalview.deep.bignum.arithmetic import Arithmetic
-from fractalview.deep.bignum.digits import Format
 from fractalview.deep.points import FLOAT, exponent_of
 from fractalview.deep.sensitivity import SUMS
 from fractalview.lanes import Array, Lanes, Variables, loop, maximum, record, when, where
 from fractalview.lanes.routines import Item, either, indices, whole
-from fractalview.progress import Progress, Work
 
 SHORTEST = 32  # steps
 # A pixel that cannot skip a jump is rebased there, which rounds w. So w must be well below what a skip can take, and
 # further still for pixels that a fold or a skewed view has pressed together.
-LEAST_GAP, LEAST_SHEARED_GAP = 16, 40
+LEAST_MARGIN, LEAST_SHEARED_MARGIN = 16, 40
 MOST_WEIGHTS = 2.0**20  # of an approach: one that magnifies c more might have no skip
-SPARE_GAP = 6  # later returns may be a little further from 0 than the one that had a series built
+SPARE_MARGIN = 6  # later returns may be a little further from 0 than the one that had a series built
 TERM_CLASSES = 6  # of series: up to 2 terms, up to 4, and so on to 64
 
 APPROACH = record(
@@ -45,8 +39,8 @@ APPROACH = record(
 )
 
 
-def terms_for(bits: Lanes, gap: Lanes) -> Lanes:
-    return maximum((bits / gap).astype(np.int64) + 1, 2)
+def terms_for(bits: Lanes, margin: Lanes) -> Lanes:
+    return maximum((bits / margin).astype(np.int64) + 1, 2)
 
 
 def jump_nanoseconds(terms: Lanes, square: Lanes) -> Lanes:
@@ -64,15 +58,15 @@ def _building_nanoseconds(terms: Lanes, retrace: Lanes, arithmetic: Arithmetic) 
 class Return:
     """A pass near 0, inside a routine. `growth` is what its later errors may be larger by, as a power of two."""
 
-    def __init__(self, least_gap: Lanes, approaches: Array, count: Lanes, log_w: Lanes, growth: Lanes) -> None:
-        self._least_gap, self._approaches, self._count = least_gap, approaches, count
+    def __init__(self, least_margin: Lanes, approaches: Array, count: Lanes, log_w: Lanes, growth: Lanes) -> None:
+        self._least_margin, self._approaches, self._count = least_margin, approaches, count
         self._log_w, self._growth = log_w, growth
 
-    def gap(self, approach: Item) -> Lanes:
+    def margin(self, approach: Item) -> Lanes:
         return -self._log_w - approach.tension
 
     def terms(self, approach: Item) -> Lanes:
-        return terms_for(approach.bits - self._growth, self.gap(approach))
+        return terms_for(approach.bits - self._growth, self.margin(approach))
 
     def longest_jump(self, most_steps: Lanes) -> Lanes:
         """The furthest approach whose series is good enough."""
@@ -80,7 +74,7 @@ class Return:
 
         def unfit() -> Lanes:
             approach = Item(self._approaches, search.index)
-            fits = (self.gap(approach) >= self._least_gap) & (approach.sums.steps <= most_steps)
+            fits = (self.margin(approach) >= self._least_margin) & (approach.sums.steps <= most_steps)
             return (search.index > 0) & ~(fits & (self.terms(approach) <= approach.terms))
 
         with loop(unfit):
@@ -93,11 +87,11 @@ class Return:
         lead = where(taken > 0, jump_nanoseconds(self.terms(base), square), 0) - base.nanoseconds
         for index in indices(self._count - 1, taken, -1):
             approach = Item(self._approaches, index)
-            gap, retrace = self.gap(approach), lead + approach.nanoseconds
-            terms = terms_for(approach.bits, maximum(gap - SPARE_GAP, 1))
+            margin, retrace = self.margin(approach), lead + approach.nanoseconds
+            terms = terms_for(approach.bits, maximum(margin - SPARE_MARGIN, 1))
             savings, needed = approach.array_of("savings"), approach.array_of("needed_terms")
             saving = maximum(retrace - jump_nanoseconds(self.terms(approach), square), 0)
-            with when((gap >= self._least_gap) & (terms > approach.terms)):
+            with when((margin >= self._least_margin) & (terms > approach.terms)):
                 for size in indices(exponent_of((terms - 1).astype(FLOAT)) - 1, TERM_CLASSES):
                     savings[size], needed[size] = savings[size] + saving, maximum(needed[size], terms)
                     with when(savings[size] > caution * _building_nanoseconds(needed[size], retrace, arithmetic)):
@@ -105,31 +99,11 @@ class Return:
         return earned.index
 
     def land(self, arithmetic: Arithmetic, bits: Lanes, approach: Item, series: Array, z: Array, t: Array) -> None:
-        """Horner's rule. Each power of t spares its coefficient a gap's worth of bits."""
+        """Horner's rule. Each power of t spares its coefficient a margin's worth of bits."""
         last = self.terms(approach) - 1
         for order in indices(last - 1, -1, -1):
             coefficient = arithmetic.number(series, approach.first_term + order)
             so_far = either(order == last - 1, arithmetic.number(coefficient, 1), z)
-            arithmetic.to_bits(bits - order.astype(FLOAT) * self.gap(approach)).multiply_add(z, so_far, t, coefficient)
-
-
-def interpolate(
-    format_: Format, approach: np.void, landing: Callable[[gmpy2.mpc], Work[gmpy2.mpc]], progress: Progress
-) -> Work[list[gmpy2.mpc]]:
-    """The coefficients of an approach's series, from where the orbit lands for each of a ring of w."""
-    terms, context = int(approach["wanted_terms"]), format_.context()
-    gap = math.ceil(approach["bits"] / terms)
-    turn, ring, landings = context.root_of_unity(terms, 1), [gmpy2.mpc(1)], []
-    for _ in range(terms - 1):
-        ring.append(context.mul(ring[-1], turn))
-    for k in range(terms):
-        w = context.div_2exp(ring[-k if approach["sums"]["mirrored"] else k], gap + int(approach["tension"]))
-        landings.append((yield from landing(w)))
-    coefficients = []
-    for order in range(terms):
-        total = gmpy2.mpc(0)
-        for k, value in enumerate(landings):
-            total = context.add(total, context.mul(value, ring[-k * order % terms]))
-        coefficients.append(context.mul_2exp(context.div(total, terms), gap * order))
-        yield progress
-    return coefficients
+            arithmetic.to_bits(bits - order.astype(FLOAT) * self.margin(approach)).multiply_add(
+                z, so_far, t, coefficient
+            )

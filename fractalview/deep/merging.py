@@ -31,7 +31,7 @@ from fractalview.deep.points import (
 from fractalview.formula.recurrence import FoldedPower
 from fractalview.lanes import Lanes, constant, maximum, minimum, record, where
 from fractalview.lanes.complexes import Complex
-from fractalview.lanes.routines import whole
+from fractalview.lanes.routines import Item, subroutine, whole
 
 NO_LIMIT = 2**20  # a level that no delta reaches
 MOST_GAIN = 2.0**50  # keeps kappa(d) inside float32
@@ -186,3 +186,13 @@ class SkipRule:
     def _size(self, factor: Complex, bar: Complex) -> Lanes:
         """The most that the map from x to factor x + bar conj(x) multiplies by."""
         return modulus(factor) + modulus(bar) if any(self.form.folds) else modulus(factor)
+
+
+def merge_into(rule: SkipRule, *items: Item) -> None:
+    """`SkipRule.merged` on three items, into a fourth. It is compiled once, however often it is used."""
+
+    @subroutine
+    def merge(numbers: tuple[Lanes, ...], first: Item, point: Item, second: Item, result: Item) -> None:
+        result.write(SkipRule(rule.form, *numbers).merged(Skip.of(first), point, Skip.of(second)))
+
+    merge((rule.adds_d, rule.most_share, rule.largest_d), *items)

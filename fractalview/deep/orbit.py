@@ -4,7 +4,6 @@ Lengths can pass a float's range, so they are base-2 logarithms: `log_gap` is th
 pixels, and `log_radius` that of the distance to the farthest.
 """
 
-import functools
 import math
 from decimal import Decimal
 
@@ -15,9 +14,10 @@ import psutil
 from fractalview.deep.bignum.arithmetic import workspace_for
 from fractalview.deep.bignum.digits import Format
 from fractalview.deep.bignum.evaluation import C_REGISTER, FIRST_SPARE, Z_REGISTER, spares_needed
-from fractalview.deep.jumps import APPROACH, LEAST_GAP, interpolate
+from fractalview.deep.jumps import APPROACH, LEAST_MARGIN
 from fractalview.deep.points import has_creases, point_type
 from fractalview.deep.sensitivity import FIRST_SUMS, Sensitivity
+from fractalview.deep.series import SeriesStore
 from fractalview.deep.stepping import ATTRACTED, STATE, StepVariant, advance
 from fractalview.errors import TooLargeError
 from fractalview.formula.recurrence import Recurrence
@@ -38,7 +38,7 @@ SLICE_NANOSECONDS = 5e6
 class Orbit:
     """Z_0 ... Z_M, accurate for pixels that start 2^log_gap apart. With no `start` it is the critical orbit, from 0.
 
-    A critical orbit jumps over its repeats, unless `least_gap` is infinite, so its steps can far outnumber its points.
+    A critical orbit jumps over its repeats unless `least_margin` is infinite, so its steps may outnumber its points.
     One that does not keep its points stops at exactly the step that it is told to.
     """
 
@@ -50,7 +50,7 @@ class Orbit:
         start: Point | None = None,
         *,
         differs_in_c: bool = True,
-        least_gap: float = LEAST_GAP,
+        least_margin: float = LEAST_MARGIN,
         keeps_points: bool = True,
     ) -> None:
         self._log_gap, self._degree = log_gap - SPARE_BITS, recurrence.degree
@@ -62,8 +62,7 @@ class Orbit:
         self._format = format_ = Format.holding(math.ceil(bits - least_growth))
         self._variant = StepVariant(recurrence, format_.transforms)
         self.c = format_.parse(c) if isinstance(c, tuple) else c
-        self._workspace, self._series = workspace_for(format_), format_.zeros(0)
-        self._coefficients: dict[int, list[gmpy2.mpc]] = {0: [self.c, gmpy2.mpc(1)]}
+        self._workspace, self._series = workspace_for(format_), SeriesStore(format_, self.c)
         self._registers = format_.zeros(FIRST_SPARE + 1 + spares_needed(recurrence.step))
         format_.write(self._registers[C_REGISTER], self.c)
 
@@ -72,16 +71,13 @@ class Orbit:
         self._points = np.zeros(FIRST_POINTS if keeps_points else 1, point_type(recurrence.form))
         self._states = np.zeros(1, STATE)
         self._state = state = self._states[0]
-        state["sums"], state["approaches"], state["least_gap"] = FIRST_SUMS, 1, least_gap
+        state["sums"], state["approaches"], state["least_margin"] = FIRST_SUMS, 1, least_margin
         state["caution"] = CAUTION
         state["cycle_log_size"] = state["least_log_distance"] = math.inf
         state["digit_bits"], state["most_length"], state["length"] = format_.digit_bits, format_.length, format_.length
         state["bits"], state["least_growth"], state["attracted_log_growth"] = bits, least_growth, attracted
-        state["differs_in_c"], state["learns"], state["keeps_points"] = (
-            differs_in_c,
-            not start and least_gap < math.inf,
-            keeps_points,
-        )
+        state["differs_in_c"], state["keeps_points"] = differs_in_c, keeps_points
+        state["learns"] = not start and least_margin < math.inf
         if start:
             format_.write(self._registers[Z_REGISTER], format_.parse(start))
             state["sums"]["steps"] = 0
@@ -90,8 +86,8 @@ class Orbit:
             for name in ("exponent", "exponents") if has_creases(recurrence.form) else ("exponent",):
                 self._points[name][0] = ZERO_EXPONENT
 
-    def resolves(self, log_gap: float, least_gap: float = 0) -> bool:
-        return log_gap >= self._log_gap and least_gap <= self._state["least_gap"]
+    def resolves(self, log_gap: float, least_margin: float = 0) -> bool:
+        return log_gap >= self._log_gap and least_margin <= self._state["least_margin"]
 
     @property
     def last(self) -> int:
@@ -172,9 +168,9 @@ class Orbit:
         yield from advance.load(self._variant)
         while True:
             yield (progress := self._progress(log_radius, steps))
-            if self._state["earned"]:
-                yield from self._build_series(int(self._state["earned"]), progress)
             self._make_room()
+            if self._state["earned"]:
+                yield from self._build_series(progress)
             self._advance(self._states, self._points, self._registers, steps, log_radius)
             if self.steps >= steps or self.ended(log_radius):
                 return
@@ -186,7 +182,7 @@ class Orbit:
     def _advance(
         self, states: np.ndarray, points: np.ndarray, registers: np.ndarray, steps: int, radius: float
     ) -> None:
-        arrays = states, points, registers, *self._workspace, self._approaches, self._series
+        arrays = states, points, registers, *self._workspace, self._approaches, self._series.digits
         rooms, until = (max(points.size - 1, 1), self._approaches.size), states["nanoseconds"][0] + SLICE_NANOSECONDS
         advance(self._variant, *arrays, *rooms, steps, until, radius)
 
@@ -202,46 +198,24 @@ class Orbit:
                 )
             self._points = _enlarged(self._points, factor)
 
-    def _build_series(self, index: int, progress: Progress) -> Work[None]:
-        format_, approach = self._format, self._approaches[index]
-        coefficients = yield from interpolate(
-            format_, approach, functools.partial(self._landing, index, progress), progress
-        )
-        first, series = len(self._series), format_.zeros(len(self._series) + len(coefficients))
-        series[:first] = self._series
-        for number, coefficient in zip(series[first:], coefficients, strict=True):
-            format_.write(number, coefficient)
-        self._series, self._coefficients[index] = series, coefficients
-        approach["first_term"], approach["terms"] = first, len(coefficients)
-        approach["bend"] = 2 * coefficients[2] / coefficients[1] if len(coefficients) > 2 else 0
+    def _build_series(self, progress: Progress) -> Work[None]:
+        def retrace(z: gmpy2.mpc, start: np.void, goal: np.void) -> Work[gmpy2.mpc]:
+            states, point = self._states.copy(), self._points[:1].copy()
+            states["sums"], states["length"] = start["sums"], self._format.length
+            states["learns"] = states["keeps_points"] = states["earned"] = 0
+            states["attracted_log_growth"] = -math.inf
+            registers = self._format.zeros(len(self._registers))
+            registers[C_REGISTER] = self._registers[C_REGISTER]
+            self._format.write(registers[Z_REGISTER], z)
+            while (steps := states["sums"]["steps"][0]) < goal["sums"]["steps"]:
+                self._advance(states, point, registers, int(goal["sums"]["steps"]), -math.inf)
+                assert states["sums"]["steps"][0] > steps
+                yield progress
+            return self._format.read(registers[Z_REGISTER])
+
+        yield from self._series.build(self._approaches, int(self._state["earned"]), retrace, progress)
+        # Each series must be paid for afresh, since this one has changed what the others would save.
         self._approaches["savings"] = self._approaches["needed_terms"] = self._state["earned"] = 0
-
-    def _landing(self, index: int, progress: Progress, w: gmpy2.mpc) -> Work[gmpy2.mpc]:
-        """Where the orbit would be at an approach, had Z_1 been c + w. An earlier series gives it a start."""
-        format_, context, approaches = self._format, self._format.context(), self._approaches
-        log_w = gmpy2.get_exp(max(abs(w.real), abs(w.imag))) + 0.5
-
-        def serves(earlier: np.void) -> bool:
-            return earlier["terms"] * (-log_w - earlier["tension"]) >= earlier["bits"] > 0
-
-        base = max((each for each in self._coefficients if each < index and serves(approaches[each])), default=0)
-        t = context.mul_2exp(w, int(approaches[base]["tension"]))
-        if approaches[base]["sums"]["mirrored"]:
-            t = gmpy2.mpc(t.real, context.minus(t.imag), format_.precision)
-        z = functools.reduce(
-            lambda total, term: context.add(context.mul(total, t), term), self._coefficients[base][::-1]
-        )
-
-        states, point, registers = self._states.copy(), self._points[:1].copy(), format_.zeros(len(self._registers))
-        states["sums"], states["length"] = approaches[base]["sums"], format_.length
-        states["learns"] = states["keeps_points"] = states["earned"] = 0
-        states["attracted_log_growth"] = -math.inf
-        registers[C_REGISTER] = self._registers[C_REGISTER]
-        format_.write(registers[Z_REGISTER], z)
-        while states["sums"]["steps"][0] < (steps := int(approaches[index]["sums"]["steps"])):
-            self._advance(states, point, registers, steps, -math.inf)
-            yield progress
-        return format_.read(registers[Z_REGISTER])
 
 
 def _enlarged(array: np.ndarray, factor: int) -> np.ndarray:

@@ -53,7 +53,7 @@ STATE = record(
     least_growth="f8",  # below this, a contracting orbit needs no more bits
     attracted_log_growth="f8",
     differs_in_c="i8",  # from the pixels that follow it
-    least_gap="f8",  # of a jump
+    least_margin="f8",  # of a jump
     caution="f8",
     learns="i8",  # whether it notes approaches, and asks for their series
     keeps_points="i8",  # or writes each over the last; it then never jumps past its goal
@@ -138,8 +138,8 @@ class _Stepper:
             self._note_approach()
         state.least_log_size = minimum(state.least_log_size, state.log_size)
 
-        return_ = jumps.Return(state.least_gap, self._approaches, state.approaches, power * state.log_size, growth)
-        with when(power * state.log_size < -state.least_gap):
+        return_ = jumps.Return(state.least_margin, self._approaches, state.approaches, power * state.log_size, growth)
+        with when(power * state.log_size < -state.least_margin):
             chosen.index = return_.longest_jump(most_steps)
             with when(state.learns != 0):
                 state.earned = return_.credit_longer_jumps(chosen.index, arithmetic, state.caution)

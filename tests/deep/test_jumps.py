@@ -56,7 +56,7 @@ def test_skips_over_the_shortest_jumps_are_right():
 def test_in_a_minibrot_a_period_takes_one_point():
     point, period, size = in_minibrot(170, SEAHORSES)
     log_gap = float(size.ln() / Decimal(2).ln()) - 50
-    jumping, plain = (Orbit(Formula().recurrence, point, log_gap, least_gap=gap) for gap in (16, math.inf))
+    jumping, plain = (Orbit(Formula().recurrence, point, log_gap, least_margin=margin) for margin in (16, math.inf))
     for orbit in jumping, plain:
         finish(orbit.extend(log_gap + 10, 10**15))
     assert jumping.steps == plain.steps == plain.last > 900 * period
@@ -74,3 +74,12 @@ def test_how_it_was_extended_changes_nothing():
         next(work), next(work, None), work.close()
         finish(bit_by_bit.extend(log_gap + 10, steps))
     assert (whole.points == bit_by_bit.points).all()
+
+
+@pytest.mark.usefixtures("eager_jumps")
+def test_a_series_is_built_for_the_approach_that_takes_the_last_room(monkeypatch):
+    monkeypatch.setattr("fractalview.deep.orbit.FIRST_APPROACHES", 2)
+    point, period, _ = in_minibrot(170, SEAHORSES)
+    orbit = Orbit(Formula().recurrence, point, -1200)
+    finish(orbit.extend(-1190, 5 * period))
+    assert (orbit.steps, orbit.last) == (5 * period, period + 4)

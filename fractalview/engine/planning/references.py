@@ -2,7 +2,7 @@
 
 import math
 
-from fractalview.deep.jumps import LEAST_GAP, LEAST_SHEARED_GAP
+from fractalview.deep.jumps import LEAST_MARGIN, LEAST_SHEARED_MARGIN
 from fractalview.deep.orbit import Orbit
 from fractalview.deep.sensitivity import Sensitivity
 from fractalview.deep.table import Demands, SkipTable, build_table
@@ -26,10 +26,10 @@ class Reference:
 
     def __init__(self, formula: Formula, view: View, size: Size) -> None:
         self.formula, self.centre = formula, (view.re, view.im)
-        self._least_gap = _least_gap(formula, view)
+        self._least_margin = _least_margin(formula, view)
         c, start = (formula.julia, self.centre) if formula.julia else (self.centre, None)
         self.centre_orbit = Orbit(
-            formula.recurrence, c, PixelGrid.of(view, size).log_gap, start, least_gap=self._least_gap
+            formula.recurrence, c, PixelGrid.of(view, size).log_gap, start, least_margin=self._least_margin
         )
         self._critical: Orbit | None = None  # where a Julia set's pixels go when they are rebased
 
@@ -55,7 +55,7 @@ class Reference:
         return (
             formula == self.formula
             and abs(view.offset_of(*self.centre)) < (NEAR if self.centre_orbit.nanoseconds < CHEAP_NANOSECONDS else FAR)
-            and self.centre_orbit.resolves(PixelGrid.of(view, size).log_gap, _least_gap(formula, view))
+            and self.centre_orbit.resolves(PixelGrid.of(view, size).log_gap, _least_margin(formula, view))
         )
 
     def extend(self, grid: PixelGrid, limit: int) -> Work[bool]:
@@ -70,15 +70,15 @@ class Reference:
         log_gap = formula.degree * (rebased_gap + math.log2(HUNDREDTH))
         if self._critical is None or not self._critical.resolves(log_gap):
             self._critical = Orbit(
-                formula.recurrence, formula.julia, log_gap, differs_in_c=False, least_gap=self._least_gap
+                formula.recurrence, formula.julia, log_gap, differs_in_c=False, least_margin=self._least_margin
             )
         rebased_radius = log_gap + math.log2(grid.span)
         yield from self._critical.extend(rebased_radius, limit + 1)
         return self.centre_orbit.ended(log_radius) and self._critical.ended(rebased_radius)
 
 
-def _least_gap(formula: Formula, view: View) -> float:
-    return LEAST_GAP if formula.recurrence.holomorphic and view.skew.stretch < MOST_STRETCH else LEAST_SHEARED_GAP
+def _least_margin(formula: Formula, view: View) -> float:
+    return LEAST_MARGIN if formula.recurrence.holomorphic and view.skew.stretch < MOST_STRETCH else LEAST_SHEARED_MARGIN
 
 
 class ReferenceCache:
