@@ -112,7 +112,7 @@ def test_after_any_interrupted_moves_it_settles_on_the_fresh_field(view, rendere
 @pytest.mark.parametrize("limit", [None, 10**6])
 def test_a_slow_survey_shows_provisional_frames_and_ends_as_an_export_does(view, renderer, backend, monkeypatch, limit):
     monkeypatch.setattr(refiner, "SURVEY_SECONDS", 0)
-    scene = scene_at("-0.7436", "0.1318", 3000, limit)
+    scene = scene_at("-0.743643887", "0.131825904", "1e6", limit)
     frames = [replace(f, pixels=f.pixels.copy()) for f in view.refine(scene, SIZE, backend) if isinstance(f, Frame)]
     assert frames[0].provisional
     assert not any(frame.exact for frame in frames if frame.provisional)
