@@ -1,5 +1,6 @@
 """Cutting a picture into tiles, and taking them through as many rounds as they need."""
 
+import functools
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -51,6 +52,7 @@ def largest_tile(size: Size, backend: Backend) -> Tile:
     return Tile(0, 0, min(width, size.width), min(pixels // width // BLOCK * BLOCK, size.height))
 
 
+@functools.lru_cache(maxsize=8)
 def tiles_around(focus: complex, size: Size, largest: Tile) -> np.ndarray:
     """A row for each tile of the picture, starting with the nearest to that offset from its centre."""
     top, left = np.mgrid[: size.height : largest.bottom, : size.width : largest.right].reshape(2, -1)
@@ -71,11 +73,8 @@ class PixelPool:
         A pixel's budgets depend on nothing but the backend, so neither does its count.
         """
         backend, memory = self._backend, bytearray(args.tobytes())
-        self._variant, self._args, self._program = (
-            variant,
-            np.frombuffer(memory, args.dtype),
-            iteration_program(variant),
-        )
+        self._variant, self._program = variant, iteration_program(variant)
+        self._args = np.frombuffer(memory, args.dtype)
         self._rounds = rounds = np.frombuffer(memory, ROUNDS, 1)[0]
         rounds["pool"] = self._buffer.reserve(*[largest.places * variant.pixel.itemsize] * 2)
         rounds["tile_address"] = self._args["tile"].ctypes.data
